@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* librdmainfo: what is on an RDMA node, what is wrong with it, and whether traffic flows. */
+#ifndef RDMAINFO_H
+#define RDMAINFO_H
+
+#include <rdmainfo/context.h>
+#include <rdmainfo/object.h>
+
+#endif

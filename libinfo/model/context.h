@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#pragma once
+
+#include <rdmainfo/context.h>
+
+#include "model/object.h"
+#include "source/guard.h"
+#include "source/job.h"
+
+struct rdmainfo_ctx {
+	struct root root;
+	bool live; /* the running machine, not a tree or a snapshot */
+	struct job job;
+	struct guard guard;
+
+	struct tree *tree;
+	struct tree *baseline; /* before the last refresh, or from a snapshot; or NULL */
+
+	/* What outlives a refresh. */
+	struct arena arena;
+	struct pattern *patterns;
+	struct refusal *refusals;
+	struct component_options *component_options; /* NULL until one is set */
+	struct check_options *check_options;	     /* likewise */
+	char error[1024];
+};
+
+/* Sets the text for rdmainfo_error(), and gives @error back. */
+int context_fail(struct rdmainfo_ctx *ctx, int error, const char *format, ...) PRINTF_LIKE(3);

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* How kinds and fields are declared, and what their readers work with. */
+#pragma once
+
+#include <rdmainfo/object.h>
+
+#include "util/arena.h"
+
+/* The codes of rdmainfo_why(). */
+enum reason {
+	AVAILABLE,
+	REASON_ABSENT,
+	REASON_DENIED,
+	REASON_INVALID,
+	REASON_TIMEOUT,
+	REASON_NOT_APPLICABLE,
+	REASON_REFUSED,
+	REASON_OFFLINE,
+	REASON_COUNT,
+};
+
+extern const char *const reason_codes[REASON_COUNT];
+
+struct value {
+	const struct rdmainfo_field *field;
+	struct rdmainfo_object *object;
+	struct value *next;
+	enum reason reason;
+	union {
+		uint64_t number; /* also a bool */
+		double real;
+		const char *text;
+		const char *const *texts;
+		const char *message; /* when there is a reason */
+	};
+};
+
+enum field_trait {
+	/* Follows from other fields, so it is worked out on a frozen tree too. */
+	FIELD_DERIVED = 1 << 0,
+	/* Like nodes are meant to differ in it: a GUID, an address. */
+	FIELD_INDIVIDUAL = 1 << 1,
+	/* Changes by itself on a healthy node: traffic, the time. */
+	FIELD_VOLATILE = 1 << 2,
+	/* Reading its file calls the driver, and so may hang. */
+	FIELD_FIRMWARE = 1 << 3,
+	/* With the others so marked, tells the object from its siblings. */
+	FIELD_IDENTITY = 1 << 4,
+};
+
+/*
+ * A field gets its value in one of three ways: from `file`, from `read`, or from whoever makes the
+ * object, through object_set(). One that gets none is not_applicable.
+ *
+ * Callbacks fill in the value with a value_*() function, and return what that does: 0 whether the
+ * value is available or not, or -ENOMEM.
+ */
+struct rdmainfo_field {
+	const char *key;
+	const char *column; /* if not the key */
+	const char *help;
+	enum rdmainfo_type type;
+	enum rdmainfo_unit unit;
+	unsigned int cost;   /* enum rdmainfo_cost */
+	unsigned int traits; /* enum field_trait */
+
+	/* Runs first, and may give the value a reason, which saves the read. */
+	int (*applies)(struct rdmainfo_object *object, struct value *out);
+
+	/* A one-line attribute below the object's path, taken as `type` unless there is `parse`. */
+	const char *file;
+	int (*parse)(const char *text, struct value *out);
+
+	int (*read)(struct rdmainfo_object *object, struct value *out);
+	const void *data; /* for a `read` that serves many fields */
+
+	const struct verbs_member *verbs; /* where libibverbs has the raw number */
+};
+
+struct kind {
+	enum rdmainfo_kind id;
+	const char *name;
+	unsigned int parents; /* KIND_BIT of each kind that it can be directly below */
+	/* A judgement: made from the model alone, on a frozen tree too, and not stored. */
+	bool derived;
+	/* Tables that each end with an empty entry; the list ends with NULL. */
+	const struct rdmainfo_field *const *fields;
+	/* Makes the children of @parent with object_add(). May give @why a reason for none. */
+	int (*scan)(struct rdmainfo_object *parent, struct value *why);
+};
+
+#define KIND_BIT(id) (1U << (id))
+#define FIELD_TABLES(...) ((const struct rdmainfo_field *const[]){ __VA_ARGS__, NULL })
+
+/* NULL past the last kind. */
+const struct kind *kind_get(enum rdmainfo_kind id);
+
+/* All objects of one reading of a machine. */
+struct tree {
+	struct rdmainfo_ctx *ctx;
+	struct arena arena;
+	struct rdmainfo_object *host;
+	/* A baseline or a snapshot: nothing is read any more, and what is missing is absent. */
+	bool frozen;
+};
+
+struct objects {
+	struct rdmainfo_object **items;
+	size_t count;
+};
+
+#define for_each_object(object, list)                                      \
+	for (struct rdmainfo_object **object##_at = (list).items, *object; \
+	     object##_at && object##_at < (list).items + (list).count &&   \
+	     ((object) = *object##_at, true);                              \
+	     object##_at++)
+
+struct rdmainfo_object {
+	const struct kind *kind;
+	struct tree *tree;
+	struct rdmainfo_object *parent;
+	const char *path; /* its place in sysfs, if it has one */
+	void *data;	  /* the kind's own; not there on a snapshot */
+	struct value *values;
+	struct children *children;
+};
+
+/* A tree holds only its host at first. Events and results each have a small tree of their own. */
+struct tree *tree_new(struct rdmainfo_ctx *ctx);
+void tree_free(struct tree *tree);
+
+static inline struct arena *object_arena(const struct rdmainfo_object *object)
+{
+	return &object->tree->arena;
+}
+
+/* Appends a child. NULL when out of memory. */
+struct rdmainfo_object *object_add(struct rdmainfo_object *parent, enum rdmainfo_kind kind);
+
+/* Makes the list of children exist, without a scan, and gives the place for its reason. */
+struct value *object_set_children(struct rdmainfo_object *parent, enum rdmainfo_kind kind);
+
+/*
+ * The calls below let a long job run on when memory runs out: they then give nothing, and the
+ * arena's `exhausted` makes the public call fail with -ENOMEM.
+ */
+
+/* The direct children, and those at any depth. Both follow the selection. */
+struct objects object_children(struct rdmainfo_object *parent, enum rdmainfo_kind kind);
+struct objects object_descendants(struct rdmainfo_object *parent, enum rdmainfo_kind kind);
+
+/* Its reason is AVAILABLE unless the direct children could not be listed. */
+const struct value *object_children_why(struct rdmainfo_object *parent, enum rdmainfo_kind kind);
+
+/* @object itself or the one above it that is of @kind, or NULL. */
+struct rdmainfo_object *object_ancestor(struct rdmainfo_object *object, enum rdmainfo_kind kind);
+
+/* The object in the context's baseline with the same FIELD_IDENTITY values, or NULL. */
+struct rdmainfo_object *object_in_baseline(struct rdmainfo_object *object);
+
+/* Never NULL. Look at `reason` first. */
+const struct value *object_get(struct rdmainfo_object *object, const char *key);
+const struct value *object_value(struct rdmainfo_object *object,
+				 const struct rdmainfo_field *field);
+
+/* What has been read already, or NULL. */
+const struct value *object_peek(const struct rdmainfo_object *object,
+				const struct rdmainfo_field *field);
+
+/* Shorthands that give NULL or false for an unavailable value. */
+const char *object_text(struct rdmainfo_object *object, const char *key);
+bool object_number(struct rdmainfo_object *object, const char *key, uint64_t *number);
+bool object_true(struct rdmainfo_object *object, const char *key);
+bool object_is(struct rdmainfo_object *object, const char *key, const char *text);
+
+/*
+ * The place for a value, as in value_text(object_set(row, "name"), name). A NULL object or place
+ * passes through, and ends as -ENOMEM.
+ */
+struct value *object_set(struct rdmainfo_object *object, const char *key);
+
+/* Text is copied, and made valid UTF-8. NULL text, from a failed allocation, gives -ENOMEM. */
+int value_text(struct value *out, const char *text);
+int value_printf(struct value *out, const char *format, ...) PRINTF_LIKE(2);
+int value_texts(struct value *out, const struct strings *texts);
+int value_number(struct value *out, uint64_t number);
+int value_real(struct value *out, double real);
+int value_bool(struct value *out, bool truth);
+int value_fail(struct value *out, enum reason reason, const char *format, ...) PRINTF_LIKE(3);
+
+/* Fails with the reason that suits a negative errno from reading @what. */
+int value_error(struct value *out, int error, const char *what);
+
+/* Takes the content or the reason of @from, which may be of another tree. */
+int value_copy(struct value *out, const struct value *from);
+bool value_equal(const struct value *a, const struct value *b);
+
+/* A `read` for a field that repeats one of an object above: `data` is INHERIT(kind, key). */
+int read_inherited(struct rdmainfo_object *object, struct value *out);
+
+struct inheritance {
+	enum rdmainfo_kind kind;
+	const char *key;
+};
+
+#define INHERIT(kind, key) (&(const struct inheritance){ kind, key })

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Runs what may hang in a worker process, under a deadline.
+ *
+ * A thread would not do: one that sleeps uninterruptibly in a driver keeps its whole process from
+ * exiting, and its output open.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "source/fs.h"
+#include "util/arena.h"
+
+/* What a job has to work with. The worker's standard streams lead nowhere. */
+struct worker {
+	const struct root *root;
+	struct arena scratch; /* freed after each job */
+	struct ibv_device **verbs_devices;
+	const void *reply;
+	size_t reply_size;
+};
+
+#define GUARD_MAX_REQUEST (PATH_MAX + 64)
+
+struct guarded_call {
+	/* Runs in the worker, which may be older than anything that @request points to. */
+	int (*job)(struct worker *worker, const void *request);
+	const void *request;
+	size_t request_size;
+	const char *device; /* the name that a hang is put down to */
+
+	/* What the job returned, -ETIME if it hung, -ECHILD if it crashed. */
+	int status;
+	void *reply; /* in the caller's arena, with a NUL after it */
+	size_t reply_size;
+};
+
+struct guard {
+	const struct root *root;
+	unsigned int timeout_ms;
+	pid_t worker; /* 0 until needed */
+	int socket;
+	struct hang *hangs;
+};
+
+/* Runs the calls in order. Each has the whole time limit, but a device can spend it only once. */
+void guard_run(struct guard *guard, struct arena *arena, struct guarded_call *calls, size_t count);
+
+/* Ends the worker, with all that it has cached, and forgets the hangs that are over. */
+void guard_reset(struct guard *guard);
+void guard_close(struct guard *guard);

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/arena.h"
+
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+
+/* Strips white space from both ends, in place. */
+char *trim(char *text);
+
+/* The whole of @text as decimal, or as hex after "0x". */
+bool parse_u64(const char *text, uint64_t *value);
+
+/* A copy in which each byte that is not part of valid UTF-8 is spelt \xNN. */
+char *text_to_utf8(struct arena *arena, const char *bytes);
+
+/* @text as one word for a POSIX shell, for commands that people will paste. */
+const char *shell_quote(struct arena *arena, const char *text);
