@@ -1,0 +1,5 @@
+foreach file : unit_files
+  name = file.split('.')[0]
+  program = executable(name, file, dependencies: [internals, cmocka_dep])
+  test(name, program, env: test_env, suite: 'unit', timeout: 120)
+endforeach
