@@ -1,7 +1,8 @@
 cmocka_dep = dependency('cmocka')
 
 # Meson has no globs. Run `meson setup --reconfigure` after adding a file.
-foreach folder, pattern : { 'unit': 'test-*.c', 'doubles': '*.c', 'fuzz': 'fuzz-*.c' }
+patterns = { 'unit': 'test-*.c', 'doubles': '*.c', 'fuzz': 'fuzz-*.c', 'tools': '*.c' }
+foreach folder, pattern : patterns
   found = run_command(
     find_program('find'), meson.current_source_dir() / folder,
     '-maxdepth', '1', '-name', pattern, '-printf', '%f\n',
@@ -17,6 +18,7 @@ test_env = { 'TOP': meson.project_source_root(), 'BUILD': meson.project_build_ro
 subdir('unit')
 subdir('doubles')
 subdir('fuzz')
+subdir('tools')
 
 bats = find_program('bats', required: false)
 if bats.found() and not meson.is_cross_build()
