@@ -18,6 +18,7 @@ struct worker {
 	const struct root *root;
 	struct arena scratch; /* freed after each job */
 	struct ibv_device **verbs_devices;
+	struct pci_access *pci_names;
 	const void *reply;
 	size_t reply_size;
 };

@@ -9,7 +9,7 @@
 struct job {
 	pid_t pid;	  /* 0 for the caller */
 	struct root root; /* its own root, or the sysroot: libraries, config files and /dev */
-	char *const *environment;
+	char *const *environment; /* of `pid`; use job_getenv() */
 };
 
 /* Gives -ESRCH or -EACCES if the process cannot be read. Close it with root_close(&job->root). */

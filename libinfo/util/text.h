@@ -15,6 +15,11 @@ char *trim(char *text);
 /* The whole of @text as decimal, or as hex after "0x". */
 bool parse_u64(const char *text, uint64_t *value);
 
+/* The "2.5" at the start of @text, as 2500. Gives what follows, or NULL. Ignores the locale. */
+const char *parse_thousandths(const char *text, uint64_t *thousandths);
+
+bool is_utf8(const char *bytes);
+
 /* A copy in which each byte that is not part of valid UTF-8 is spelt \xNN. */
 char *text_to_utf8(struct arena *arena, const char *bytes);
 

@@ -1,0 +1,11 @@
+libinfo_sources += files('fs.c', 'guard.c', 'job.c', 'verbs.c')
+
+verbs_header = '#include <infiniband/verbs.h>'
+if cc.has_member('struct ibv_port_attr', 'active_speed_ex', prefix: verbs_header, dependencies: ibverbs)
+  libinfo_arguments += '-DHAVE_ACTIVE_SPEED_EX'
+endif
+foreach function : ['ibv_query_port_speed', 'ibv_query_comp_cntr_caps']
+  if cc.has_header_symbol('infiniband/verbs.h', function, dependencies: ibverbs)
+    libinfo_arguments += '-DHAVE_' + function.to_upper()
+  endif
+endforeach

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "source/verbs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+/* The kernel takes a buffer of at most 65,535 bytes. */
+#define MAX_GIDS_IN_ONE_CALL (UINT16_MAX / sizeof(struct ibv_gid_entry))
+
+static void node_path(const char *uverbs, char path[PATH_MAX])
+{
+	snprintf(path, PATH_MAX, "/dev/infiniband/%s", uverbs);
+}
+
+int verbs_try_node(const char *uverbs)
+{
+	char path[PATH_MAX];
+	int fd;
+
+	/* Not access(), which does not see a device cgroup. */
+	node_path(uverbs, path);
+	fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0)
+		return errno;
+	close(fd);
+	return 0;
+}
+
+struct ibv_device *verbs_find(struct ibv_device **devices, const char *uverbs)
+{
+	for (; devices && *devices; devices++)
+		if (!strcmp((*devices)->dev_name, uverbs))
+			return *devices;
+	return NULL;
+}
+
+static void query_port(struct ibv_context *context, uint32_t number, struct verbs_port *port)
+{
+	port->error = ibv_query_port(context, (uint8_t)number, &port->attr);
+	port->speed_code = port->attr.active_speed;
+#ifdef HAVE_ACTIVE_SPEED_EX
+	if (port->attr.active_speed_ex)
+		port->speed_code = port->attr.active_speed_ex;
+#endif
+#ifdef HAVE_IBV_QUERY_PORT_SPEED
+	if (ibv_query_port_speed(context, number, &port->effective_speed))
+		port->effective_speed = 0;
+#endif
+}
+
+static void query_comp_counters(struct ibv_context *context, struct verbs_device *device)
+{
+#ifdef HAVE_IBV_QUERY_COMP_CNTR_CAPS
+	struct ibv_comp_cntr_caps caps = { 0 };
+
+	device->has_comp_counters = !ibv_query_comp_cntr_caps(context, &caps);
+	device->max_comp_counters = caps.max_counters;
+	device->comp_counter_ops = caps.supported_qp_attach_ops;
+#endif
+}
+
+static uint32_t query_gids(struct ibv_context *context, const struct verbs_device *device,
+			   struct ibv_gid_entry *gids, size_t slots)
+{
+	size_t room = slots < MAX_GIDS_IN_ONE_CALL ? slots : MAX_GIDS_IN_ONE_CALL;
+	ssize_t count = room ? ibv_query_gid_table(context, gids, room, 0) : 0;
+
+	if (count >= 0)
+		return (uint32_t)count;
+	count = 0;
+	for (uint32_t port = 0; port < device->port_count; port++)
+		for (int index = 0; index < device->ports[port].attr.gid_tbl_len; index++)
+			if (!ibv_query_gid_ex(context, port + 1, (uint32_t)index, &gids[count], 0))
+				count++;
+	return (uint32_t)count;
+}
+
+static int fail(struct worker *worker, enum verbs_failure step, int error)
+{
+	worker->reply = arena_copy(&worker->scratch, &error, sizeof(error));
+	if (!worker->reply)
+		return -ENOMEM;
+	worker->reply_size = sizeof(error);
+	return (int)step;
+}
+
+static int query_open_device(struct worker *worker, struct ibv_context *context)
+{
+	struct verbs_device head = { .transport = context->device->transport_type,
+				     .comp_vectors = context->num_comp_vectors };
+	struct verbs_device *device, *reply;
+	size_t size, slots = 0;
+	int error = ibv_query_device_ex(context, NULL, &head.attr);
+
+	if (error)
+		return fail(worker, VERBS_QUERY_FAILED, error);
+	query_comp_counters(context, &head);
+	head.port_count = head.attr.orig_attr.phys_port_cnt;
+	size = sizeof(head) + head.port_count * sizeof(struct verbs_port);
+	device = arena_alloc(&worker->scratch, size);
+	if (!device)
+		return -ENOMEM;
+	*device = head;
+	for (uint32_t i = 0; i < device->port_count; i++) {
+		query_port(context, i + 1, &device->ports[i]);
+		slots += (size_t)device->ports[i].attr.gid_tbl_len;
+	}
+
+	reply = arena_alloc(&worker->scratch, size + slots * sizeof(struct ibv_gid_entry));
+	if (!reply)
+		return -ENOMEM;
+	reply->gid_count = query_gids(context, device, mempcpy(reply, device, size), slots);
+	worker->reply = reply;
+	worker->reply_size = size + reply->gid_count * sizeof(struct ibv_gid_entry);
+	return 0;
+}
+
+int verbs_query(struct worker *worker, const void *request)
+{
+	struct ibv_context *context;
+	struct ibv_device *device;
+	/* First, since ibv_open_device() waits 5 s on a node that fails, and then hides why. */
+	int status = verbs_try_node(request);
+
+	if (status)
+		return fail(worker, VERBS_BAD_NODE, status);
+	if (!worker->verbs_devices)
+		worker->verbs_devices = ibv_get_device_list(NULL);
+	device = verbs_find(worker->verbs_devices, request);
+	if (!device)
+		return fail(worker, VERBS_NO_PROVIDER, 0);
+	context = ibv_open_device(device);
+	if (!context)
+		return fail(worker, VERBS_OPEN_FAILED, errno);
+	status = query_open_device(worker, context);
+	ibv_close_device(context);
+	return status;
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* All that libibverbs tells about one device, from one opening of it. */
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include "source/guard.h"
+
+struct verbs_port {
+	int error;
+	struct ibv_port_attr attr;
+	uint32_t speed_code;	  /* active_speed_ex where there is one */
+	uint64_t effective_speed; /* in 100 Mb/s; 0 if the release or the device cannot tell */
+};
+
+/* In a reply, `port_count` ports follow it, and then `gid_count` GIDs. */
+struct verbs_device {
+	struct ibv_device_attr_ex attr;
+	int transport;
+	int comp_vectors;
+	bool has_comp_counters;
+	uint32_t max_comp_counters, comp_counter_ops;
+	uint32_t port_count;
+	uint32_t gid_count;
+	struct verbs_port ports[];
+};
+
+static inline const struct ibv_gid_entry *verbs_gids(const struct verbs_device *device)
+{
+	return (const void *)(device->ports + device->port_count);
+}
+
+/* The step at which a query failed. */
+enum verbs_failure {
+	VERBS_BAD_NODE = 1,
+	VERBS_NO_PROVIDER,
+	VERBS_OPEN_FAILED,
+	VERBS_QUERY_FAILED,
+};
+
+/*
+ * A job for guard_run(), whose request is a name such as "uverbs0". It gives 0 with a struct
+ * verbs_device, or an enum verbs_failure with an int errno.
+ */
+int verbs_query(struct worker *worker, const void *request);
+
+/* Gives 0 if the caller can open the node /dev/infiniband/@uverbs, or an errno. */
+int verbs_try_node(const char *uverbs);
+
+/* Goes by the node, since libibverbs keeps a renamed device's old name. */
+struct ibv_device *verbs_find(struct ibv_device **devices, const char *uverbs);
