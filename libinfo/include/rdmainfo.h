@@ -5,5 +5,6 @@
 
 #include <rdmainfo/context.h>
 #include <rdmainfo/object.h>
+#include <rdmainfo/snapshot.h>
 
 #endif

@@ -18,7 +18,22 @@ const char *attribute_text(struct rdmainfo_object *object, const char *file);
 /* The last part of what the link @file holds, or NULL. */
 const char *attribute_link_name(struct rdmainfo_object *object, const char *file);
 
-/* Reads the field's own file for each of @values, with one trip to the worker. */
+/* The names in the directory @file. Its error, if any, goes to @why unless that is NULL. */
+struct strings attribute_list(struct rdmainfo_object *object, const char *file, struct value *why);
+
+/* A `parse` for the kernel's "4: ACTIVE", which keeps the name. */
+int parse_numbered_name(const char *text, struct value *out);
+
+/* For a `parse` to give up with. */
+int value_malformed(struct value *out, const char *text, const char *expected);
+
+/* Says that a value needs the running machine. */
+int value_offline(struct value *out);
+
+#define ATTRIBUTE_BATCH 128
+
+/* Reads the field's own file for each of up to ATTRIBUTE_BATCH values, in one trip to the worker.
+ */
 int attribute_read_many(struct value *const *values, size_t count);
 
 /* Runs @job under the deadline of the device that @object belongs to. See guard.h. */

@@ -19,7 +19,6 @@ struct rdmainfo_ctx {
 	/* What outlives a refresh. */
 	struct arena arena;
 	struct pattern *patterns;
-	struct refusal *refusals;
 	struct component_options *component_options; /* NULL until one is set */
 	struct check_options *check_options;	     /* likewise */
 	char error[1024];

@@ -46,6 +46,8 @@ enum field_trait {
 	FIELD_FIRMWARE = 1 << 3,
 	/* With the others so marked, tells the object from its siblings. */
 	FIELD_IDENTITY = 1 << 4,
+	/* Its file holds whatever someone wrote, so control characters do not make it invalid. */
+	FIELD_FREE_TEXT = 1 << 5,
 };
 
 /*
@@ -67,7 +69,8 @@ struct rdmainfo_field {
 	/* Runs first, and may give the value a reason, which saves the read. */
 	int (*applies)(struct rdmainfo_object *object, struct value *out);
 
-	/* A one-line attribute below the object's path, taken as `type` unless there is `parse`. */
+	/* An attribute below the object's path ("" for that itself), taken as `type` or by `parse`.
+	 */
 	const char *file;
 	int (*parse)(const char *text, struct value *out);
 
@@ -92,8 +95,17 @@ struct kind {
 #define KIND_BIT(id) (1U << (id))
 #define FIELD_TABLES(...) ((const struct rdmainfo_field *const[]){ __VA_ARGS__, NULL })
 
+/* Two loops in one, so `break` does not end it. */
+#define for_each_field(field, kind)                                                              \
+	for (const struct rdmainfo_field *const *field##_table = (kind)->fields; *field##_table; \
+	     field##_table++)                                                                    \
+		for (const struct rdmainfo_field *field = *field##_table; (field)->key; (field)++)
+
 /* NULL past the last kind. */
 const struct kind *kind_get(enum rdmainfo_kind id);
+
+/* By the exact key; NULL if the kind has none. */
+const struct rdmainfo_field *kind_field(const struct kind *kind, const char *key);
 
 /* All objects of one reading of a machine. */
 struct tree {
@@ -102,6 +114,7 @@ struct tree {
 	struct rdmainfo_object *host;
 	/* A baseline or a snapshot: nothing is read any more, and what is missing is absent. */
 	bool frozen;
+	bool selection_is_fixed;
 };
 
 struct objects {
@@ -123,6 +136,7 @@ struct rdmainfo_object {
 	void *data;	  /* the kind's own; not there on a snapshot */
 	struct value *values;
 	struct children *children;
+	struct rdmainfo_object *earlier; /* see object_in_baseline() */
 };
 
 /* A tree holds only its host at first. Events and results each have a small tree of their own. */
@@ -137,6 +151,10 @@ static inline struct arena *object_arena(const struct rdmainfo_object *object)
 /* Appends a child. NULL when out of memory. */
 struct rdmainfo_object *object_add(struct rdmainfo_object *parent, enum rdmainfo_kind kind);
 
+/* Likewise, with its @path and with @data_size zeroed bytes of `data`. */
+struct rdmainfo_object *object_add_at(struct rdmainfo_object *parent, enum rdmainfo_kind kind,
+				      const char *path, size_t data_size);
+
 /* Makes the list of children exist, without a scan, and gives the place for its reason. */
 struct value *object_set_children(struct rdmainfo_object *parent, enum rdmainfo_kind kind);
 
@@ -149,7 +167,12 @@ struct value *object_set_children(struct rdmainfo_object *parent, enum rdmainfo_
 struct objects object_children(struct rdmainfo_object *parent, enum rdmainfo_kind kind);
 struct objects object_descendants(struct rdmainfo_object *parent, enum rdmainfo_kind kind);
 
-/* Its reason is AVAILABLE unless the direct children could not be listed. */
+/* The direct children, selected or not. */
+struct objects object_all_children(struct rdmainfo_object *parent, enum rdmainfo_kind kind);
+
+int objects_add(struct arena *arena, struct objects *list, struct rdmainfo_object *object);
+
+/* Its reason is AVAILABLE unless the direct children, or some of them, could not be listed. */
 const struct value *object_children_why(struct rdmainfo_object *parent, enum rdmainfo_kind kind);
 
 /* @object itself or the one above it that is of @kind, or NULL. */
@@ -162,6 +185,10 @@ struct rdmainfo_object *object_in_baseline(struct rdmainfo_object *object);
 const struct value *object_get(struct rdmainfo_object *object, const char *key);
 const struct value *object_value(struct rdmainfo_object *object,
 				 const struct rdmainfo_field *field);
+
+/* See rdmainfo_get_raw(). */
+int object_read_raw(struct rdmainfo_object *object, const struct rdmainfo_field *field,
+		    uint64_t *number);
 
 /* What has been read already, or NULL. */
 const struct value *object_peek(const struct rdmainfo_object *object,
@@ -181,11 +208,13 @@ struct value *object_set(struct rdmainfo_object *object, const char *key);
 
 /* Text is copied, and made valid UTF-8. NULL text, from a failed allocation, gives -ENOMEM. */
 int value_text(struct value *out, const char *text);
+int value_constant(struct value *out, const char *literal); /* not copied */
 int value_printf(struct value *out, const char *format, ...) PRINTF_LIKE(2);
 int value_texts(struct value *out, const struct strings *texts);
 int value_number(struct value *out, uint64_t number);
 int value_real(struct value *out, double real);
 int value_bool(struct value *out, bool truth);
+int value_time(struct value *out, uint64_t ns_since_epoch); /* as RFC 3339, in UTC */
 int value_fail(struct value *out, enum reason reason, const char *format, ...) PRINTF_LIKE(3);
 
 /* Fails with the reason that suits a negative errno from reading @what. */
@@ -194,6 +223,9 @@ int value_error(struct value *out, int error, const char *what);
 /* Takes the content or the reason of @from, which may be of another tree. */
 int value_copy(struct value *out, const struct value *from);
 bool value_equal(const struct value *a, const struct value *b);
+
+/* What stands for a value that there was no memory for. */
+extern const struct value no_memory_value;
 
 /* A `read` for a field that repeats one of an object above: `data` is INHERIT(kind, key). */
 int read_inherited(struct rdmainfo_object *object, struct value *out);
@@ -204,3 +236,15 @@ struct inheritance {
 };
 
 #define INHERIT(kind, key) (&(const struct inheritance){ kind, key })
+
+/* The fields that say where a row belongs. */
+#define DEVICE_NAME_FIELD                                                                  \
+	{                                                                                  \
+		"device", .help = "name of the RDMA device", .traits = FIELD_DERIVED,      \
+			  .read = read_inherited, .data = INHERIT(RDMAINFO_DEVICE, "name") \
+	}
+#define PORT_NUMBER_FIELD                                                                        \
+	{                                                                                        \
+		"port", .help = "port number", .type = RDMAINFO_NUMBER, .traits = FIELD_DERIVED, \
+			.read = read_inherited, .data = INHERIT(RDMAINFO_PORT, "port")           \
+	}

@@ -65,8 +65,9 @@ enum rdmainfo_unit {
 
 /** What reading a field takes beyond a look at sysfs. */
 enum rdmainfo_cost {
-	RDMAINFO_COST_OPENS_DEVICE = 1 << 0, /**< loads the provider and opens the device */
-	RDMAINFO_COST_ON_REQUEST = 1 << 1,   /**< slow, or sends packets: leave out unless named */
+	RDMAINFO_COST_OPENS_DEVICE = 1 << 0,  /**< loads the provider and opens the device */
+	RDMAINFO_COST_ON_REQUEST = 1 << 1,    /**< slow or rarely wanted: not for default output */
+	RDMAINFO_COST_SENDS_PACKETS = 1 << 2, /**< queries the fabric: read it only if told to */
 };
 
 /** The plural, as in JSON: "ports". NULL past the last kind. */

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Counters under any driver's names, and their growth since the baseline. */
+#include <errno.h>
+#include <string.h>
+
+#include "model/attribute.h"
+#include "model/context.h"
+#include "model/device.h"
+#include "util/text.h"
+
+/* The InfiniBand data counters count words of four octets, however wide the link is. */
+#define BYTES_PER_WORD 4
+
+/* The standard counters that stick at the largest number their bits can hold. */
+static const struct {
+	const char *name;
+	uint8_t bits;
+	bool has_wide_form;
+} narrow_counters[] = {
+	{ "excessive_buffer_overrun_errors", 4 },
+	{ "local_link_integrity_errors", 4 },
+	{ "link_downed", 8 },
+	{ "link_error_recovery", 8 },
+	{ "port_rcv_constraint_errors", 8 },
+	{ "port_xmit_constraint_errors", 8 },
+	{ "VL15_dropped", 16 },
+	{ "port_rcv_errors", 16 },
+	{ "port_rcv_remote_physical_errors", 16 },
+	{ "port_rcv_switch_relay_errors", 16 },
+	{ "port_xmit_discards", 16 },
+	{ "symbol_error", 16 },
+	{ "port_xmit_wait", 32 },
+	{ "port_rcv_data", 32, true },
+	{ "port_rcv_packets", 32, true },
+	{ "port_xmit_data", 32, true },
+	{ "port_xmit_packets", 32, true },
+};
+
+static int add_group(struct rdmainfo_object *parent, const char *group, struct value *why)
+{
+	struct value problem = { .object = parent };
+	struct strings names = attribute_list(parent, group, &problem);
+
+	for (size_t i = 0; i < names.count; i++) {
+		const char *name = names.items[i];
+		struct rdmainfo_object *counter;
+
+		/* These two are controls. */
+		if (!strcmp(name, "lifespan") || !strcmp(name, "clear_counters"))
+			continue;
+		counter = object_add_at(
+			parent, RDMAINFO_COUNTER,
+			arena_printf(object_arena(parent), "%s/%s/%s", parent->path, group, name),
+			0);
+		if (value_text(object_set(counter, "name"), name) ||
+		    value_constant(object_set(counter, "group"), group))
+			return -ENOMEM;
+	}
+	return problem.reason && problem.reason != REASON_ABSENT ? value_copy(why, &problem) : 0;
+}
+
+static int scan_counters(struct rdmainfo_object *parent, struct value *why)
+{
+	bool of_port = parent->kind->id == RDMAINFO_PORT;
+
+	if ((of_port &&
+	     (add_group(parent, "counters", why) || add_group(parent, "counters_ext", why))) ||
+	    add_group(parent, "hw_counters", why))
+		return -ENOMEM;
+	if (why->reason || !of_port || object_all_children(parent, RDMAINFO_COUNTER).count)
+		return 0;
+	return value_fail(why, REASON_ABSENT,
+			  "the driver offers no counters, or this network namespace hides them");
+}
+
+struct rdmainfo_object *counter_find(struct rdmainfo_object *parent, const char *group,
+				     const char *name)
+{
+	struct objects counters = object_children(parent, RDMAINFO_COUNTER);
+
+	for_each_object(counter, counters)
+		if (object_is(counter, "name", name) && object_is(counter, "group", group))
+			return counter;
+	return NULL;
+}
+
+static bool counts_words(struct rdmainfo_object *counter)
+{
+	const char *name = object_text(counter, "name") ?: "";
+
+	return !object_is(counter, "group", "hw_counters") &&
+	       (starts_with(name, "port_rcv_data") || starts_with(name, "port_xmit_data"));
+}
+
+/* On restricted functions each refused read also writes an error to the kernel's log. */
+static int unless_refused_before(struct rdmainfo_object *counter, struct value *out)
+{
+	struct rdmainfo_object *earlier = object_in_baseline(counter);
+	const struct value *before = earlier ? object_peek(earlier, out->field) : NULL;
+
+	return before && before->reason == REASON_REFUSED ? value_copy(out, before) : 0;
+}
+
+static int parse_count(const char *text, struct value *out)
+{
+	uint64_t count;
+
+	if (starts_with(text, "N/A"))
+		return value_fail(out, REASON_REFUSED, "the kernel answers \"%.40s\"", text);
+	if (!parse_u64(text, &count))
+		return value_malformed(out, text, "a count");
+	if (counts_words(out->object) && __builtin_mul_overflow(count, BYTES_PER_WORD, &count))
+		return value_fail(out, REASON_INVALID, "%s words are too many to give in bytes",
+				  text);
+	return value_number(out, count);
+}
+
+static int read_unit(struct rdmainfo_object *counter, struct value *out)
+{
+	const char *name = object_text(counter, "name") ?: "";
+
+	if (counts_words(counter) || strcasestr(name, "bytes") || strcasestr(name, "octets"))
+		return value_constant(out, "bytes");
+	if (strcasestr(name, "packets") || strcasestr(name, "pkts"))
+		return value_constant(out, "packets");
+	return value_constant(out, strcmp(name, "port_xmit_wait") != 0 ? "count" : "ticks");
+}
+
+static uint64_t ceiling_of(struct rdmainfo_object *counter)
+{
+	if (!object_is(counter, "group", "counters"))
+		return UINT64_MAX;
+	for (size_t i = 0; i < ARRAY_SIZE(narrow_counters); i++) {
+		if (!object_is(counter, "name", narrow_counters[i].name))
+			continue;
+		/* The unicast counters come only with the 64-bit set. */
+		if (narrow_counters[i].has_wide_form &&
+		    counter_find(counter->parent, "counters", "unicast_rcv_packets"))
+			break;
+		return ((UINT64_C(1) << narrow_counters[i].bits) - 1) *
+		       (counts_words(counter) ? BYTES_PER_WORD : 1);
+	}
+	return UINT64_MAX;
+}
+
+static int read_saturated(struct rdmainfo_object *counter, struct value *out)
+{
+	const struct value *value = object_get(counter, "value");
+
+	if (value->reason)
+		return value_copy(out, value);
+	return value_bool(out, value->number && value->number == ceiling_of(counter));
+}
+
+/* Gives the earlier count, or NULL after giving @out the reason. */
+static const struct value *earlier_count(struct rdmainfo_object *counter, struct value *out)
+{
+	const struct value *now = object_get(counter, "value"), *before;
+	struct rdmainfo_object *earlier = object_in_baseline(counter);
+
+	before = earlier ? object_get(earlier, "value") : NULL;
+	if (now->reason)
+		value_copy(out, now);
+	else if (!before || before->reason)
+		value_fail(out, REASON_NOT_APPLICABLE, "there is no earlier reading");
+	return out->reason ? NULL : before;
+}
+
+static int read_reset(struct rdmainfo_object *counter, struct value *out)
+{
+	const struct value *before = earlier_count(counter, out);
+
+	return before ? value_bool(out, object_get(counter, "value")->number < before->number) : 0;
+}
+
+static int read_delta(struct rdmainfo_object *counter, struct value *out)
+{
+	const struct value *before = earlier_count(counter, out);
+
+	if (!before)
+		return 0;
+	if (object_true(counter, "saturated"))
+		return value_fail(out, REASON_NOT_APPLICABLE,
+				  "the counter is stuck at its maximum");
+	if (object_true(counter, "reset"))
+		return value_fail(out, REASON_NOT_APPLICABLE, "the counter was reset");
+	return value_number(out, object_get(counter, "value")->number - before->number);
+}
+
+static int read_per_second(struct rdmainfo_object *counter, struct value *out)
+{
+	const struct value *delta = object_get(counter, "delta"), *now, *before;
+
+	if (delta->reason)
+		return value_copy(out, delta);
+	now = object_get(counter->tree->host, "uptime_seconds");
+	before = object_get(counter->tree->ctx->baseline->host, "uptime_seconds");
+	if (now->reason || before->reason || now->real <= before->real)
+		return value_fail(out, REASON_NOT_APPLICABLE,
+				  "the time between the readings is unknown");
+	return value_real(out, (double)delta->number / (now->real - before->real));
+}
+
+#define GROWTH (FIELD_VOLATILE | FIELD_DERIVED)
+
+static const struct rdmainfo_field counter_fields[] = {
+	DEVICE_NAME_FIELD,
+	PORT_NUMBER_FIELD,
+	{ "group", .help = "its directory: counters, counters_ext or hw_counters",
+	  .traits = FIELD_IDENTITY },
+	{ "name", .help = "the kernel's name for the counter", .traits = FIELD_IDENTITY },
+	{ "value", .help = "the count; data in bytes", .type = RDMAINFO_NUMBER,
+	  .traits = FIELD_FIRMWARE | FIELD_VOLATILE, .applies = unless_refused_before, .file = "",
+	  .parse = parse_count },
+	{ "unit", .help = "bytes, packets, ticks or count", .traits = FIELD_DERIVED,
+	  .read = read_unit },
+	{ "saturated", .help = "whether it is stuck at its maximum", .type = RDMAINFO_BOOL,
+	  .traits = GROWTH, .read = read_saturated },
+	{ "delta", .help = "growth since the earlier reading", .type = RDMAINFO_NUMBER,
+	  .traits = GROWTH, .read = read_delta },
+	{ "per_second", .help = "that growth by the second", .type = RDMAINFO_REAL,
+	  .traits = GROWTH, .read = read_per_second },
+	{ "reset", .help = "whether it has gone down since then", .type = RDMAINFO_BOOL,
+	  .traits = GROWTH, .read = read_reset },
+	{ "time", .help = "when it was read, in UTC", .cost = RDMAINFO_COST_ON_REQUEST,
+	  .traits = GROWTH, .read = read_inherited, .data = INHERIT(RDMAINFO_HOST, "time") },
+	{ 0 },
+};
+
+const struct kind counter_kind = {
+	.id = RDMAINFO_COUNTER,
+	.name = "counters",
+	.parents = KIND_BIT(RDMAINFO_DEVICE) | KIND_BIT(RDMAINFO_PORT),
+	.fields = FIELD_TABLES(counter_fields),
+	.scan = scan_counters,
+};
+
+/* `data` is the counter's name in each group. Some drivers refuse the standard one. */
+static int read_traffic(struct rdmainfo_object *port, struct value *out)
+{
+	static const char *const groups[] = { "counters", "counters_ext", "hw_counters" };
+	const char *const *names = out->field->data;
+
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++) {
+		struct rdmainfo_object *counter = counter_find(port, groups[i], names[i]);
+
+		if (!counter)
+			continue;
+		if (object_true(counter, "saturated"))
+			value_fail(out, REASON_NOT_APPLICABLE, "%s is stuck at its maximum",
+				   names[i]);
+		else if (!value_copy(out, object_get(counter, "value")) && !out->reason)
+			return 0;
+	}
+	return out->reason ? 0 : value_fail(out, REASON_ABSENT, "the driver has no such counter");
+}
+
+const struct rdmainfo_field port_traffic_fields[] = {
+	{ "rx_bytes", .help = "data received, from whichever counter has it",
+	  .type = RDMAINFO_NUMBER, .unit = RDMAINFO_UNIT_BYTES, .cost = RDMAINFO_COST_ON_REQUEST,
+	  .traits = GROWTH, .read = read_traffic,
+	  .data = (const char *const[]){ "port_rcv_data", "port_rcv_data_64", "rx_bytes" } },
+	{ "tx_bytes", .help = "data sent, likewise", .type = RDMAINFO_NUMBER,
+	  .unit = RDMAINFO_UNIT_BYTES, .cost = RDMAINFO_COST_ON_REQUEST, .traits = GROWTH,
+	  .read = read_traffic,
+	  .data = (const char *const[]){ "port_xmit_data", "port_xmit_data_64", "tx_bytes" } },
+	{ 0 },
+};

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The limits and capabilities of a device, under the names that libibverbs gives them. */
+#include "model/device.h"
+#include "model/verbs-report.h"
+
+static const char device_flag_names[] =
+	"RESIZE_MAX_WR,BAD_PKEY_CNTR,BAD_QKEY_CNTR,RAW_MULTI,AUTO_PATH_MIG,CHANGE_PHY_PORT,"
+	"UD_AV_PORT_ENFORCE,CURR_QP_STATE_MOD,SHUTDOWN_PORT,INIT_TYPE,PORT_ACTIVE_EVENT,"
+	"SYS_IMAGE_GUID,RC_RNR_NAK_GEN,SRQ_RESIZE,N_NOTIFY_CQ,,,MEM_WINDOW,UD_IP_CSUM,,XRC,"
+	"MEM_MGT_EXTENSIONS,,MEM_WINDOW_TYPE_2A,MEM_WINDOW_TYPE_2B,RC_IP_CSUM,RAW_IP_CSUM,,,"
+	"MANAGED_FLOW_STEERING,,,,,RAW_SCATTER_FCS,,PCI_WRITE_END_PADDING,,,,,CC_DMA_BOUNCE";
+static const char odp_operation_names[] = "SEND,RECV,WRITE,READ,ATOMIC,SRQ,FLUSH,ATOMIC_WRITE";
+static const char qp_type_names[] = ",,RC,UC,UD,,,,RAW_PACKET,XRC_SEND,XRC_RECV";
+
+static int decode_upper_flags(uint64_t raw, struct value *out)
+{
+	return decode_flags(raw & ~(uint64_t)UINT32_MAX, out);
+}
+
+static int decode_if_supported(uint64_t raw, struct value *out)
+{
+	return raw ? value_number(out, raw)
+		   : value_fail(out, REASON_ABSENT, "the device does not support it");
+}
+
+static int if_it_has_comp_counters(struct rdmainfo_object *object, struct value *out)
+{
+	const struct verbs_device *device = verbs_device_of(object);
+
+	if (!device || device->has_comp_counters)
+		return 0;
+	return value_fail(out, REASON_ABSENT,
+			  "the device or this libibverbs has no completion counters");
+}
+
+#define FIELD(name, kind, member, decoder, names, text, ...)                          \
+	{                                                                             \
+		name, .help = text, .type = kind, .cost = RDMAINFO_COST_OPENS_DEVICE, \
+		      .data = names, .verbs = OF_DEVICE(member, decoder), __VA_ARGS__ \
+	}
+#define NUMBER(name, member, text) FIELD(name, RDMAINFO_NUMBER, attr.member, NULL, NULL, text)
+#define HEX(name, member, text) FIELD(name, RDMAINFO_HEX, attr.member, NULL, NULL, text)
+#define FLAGS(name, member, names, text) \
+	FIELD(name, RDMAINFO_STRINGS, attr.member, decode_flags, names, text)
+#define LIMIT(member, text) NUMBER(#member, orig_attr.member, text)
+
+const struct rdmainfo_field device_verbs_fields[] = {
+	{ "verbs_status",
+	  .help = "ok, no_uverbs, no_device_node, no_permission, no_provider or open_failed",
+	  .cost = RDMAINFO_COST_OPENS_DEVICE, .read = verbs_read_status },
+	{ "verbs_problem", .help = "why libibverbs cannot use the device",
+	  .cost = RDMAINFO_COST_OPENS_DEVICE, .traits = FIELD_INDIVIDUAL,
+	  .read = verbs_read_problem },
+	FIELD("transport", RDMAINFO_STRING, transport, decode_name,
+	      "InfiniBand,iWARP,usNIC,usNIC UDP,unspecified",
+	      "transport; RoCE counts as InfiniBand"),
+	HEX("vendor_id", orig_attr.vendor_id, "vendor, as the driver gives it"),
+	LIMIT(vendor_part_id, "the vendor's part number"),
+	HEX("hw_ver", orig_attr.hw_ver, "hardware version"),
+	LIMIT(phys_port_cnt, "ports that libibverbs can address"),
+	HEX("max_mr_size", orig_attr.max_mr_size, "largest memory region, in bytes"),
+	HEX("page_size_cap", orig_attr.page_size_cap, "mask of the page sizes supported"),
+	LIMIT(max_qp, "most queue pairs"),
+	LIMIT(max_qp_wr, "most work requests on a queue"),
+	HEX("device_cap_flags", orig_attr.device_cap_flags, "mask of capabilities"),
+	FLAGS("device_caps", orig_attr.device_cap_flags, device_flag_names, "capabilities by name"),
+	HEX("device_cap_flags_ex", device_cap_flags_ex, "extended mask of capabilities"),
+	FIELD("device_caps_ex", RDMAINFO_STRINGS, attr.device_cap_flags_ex, decode_upper_flags,
+	      device_flag_names, "capabilities that only the extended mask has, by name"),
+	LIMIT(max_sge, "most scatter/gather entries in a request"),
+	LIMIT(max_sge_rd, "most scatter/gather entries in an RDMA read"),
+	LIMIT(max_cq, "most completion queues"),
+	LIMIT(max_cqe, "most entries in a completion queue"),
+	LIMIT(max_mr, "most memory regions"),
+	LIMIT(max_pd, "most protection domains"),
+	LIMIT(max_qp_rd_atom, "most reads and atomics that a QP serves at once"),
+	LIMIT(max_ee_rd_atom, "the same for an end-to-end context"),
+	LIMIT(max_res_rd_atom, "the same for the whole device"),
+	LIMIT(max_qp_init_rd_atom, "most reads and atomics that a QP starts at once"),
+	LIMIT(max_ee_init_rd_atom, "the same for an end-to-end context"),
+	FIELD("atomic_cap", RDMAINFO_STRING, attr.orig_attr.atomic_cap, decode_name,
+	      "ATOMIC_NONE,ATOMIC_HCA,ATOMIC_GLOB", "how far atomic operations are atomic"),
+	LIMIT(max_ee, "most end-to-end contexts"),
+	LIMIT(max_rdd, "most reliable datagram domains"),
+	LIMIT(max_mw, "most memory windows"),
+	LIMIT(max_raw_ipv6_qp, "most raw IPv6 QPs"),
+	LIMIT(max_raw_ethy_qp, "most raw Ethertype QPs"),
+	LIMIT(max_mcast_grp, "most multicast groups"),
+	LIMIT(max_mcast_qp_attach, "most QPs in a multicast group"),
+	LIMIT(max_total_mcast_qp_attach, "most QPs in all multicast groups"),
+	LIMIT(max_ah, "most address handles"),
+	LIMIT(max_fmr, "most fast memory regions"),
+	LIMIT(max_map_per_fmr, "most mappings of a fast memory region"),
+	LIMIT(max_srq, "most shared receive queues"),
+	LIMIT(max_srq_wr, "most work requests on a shared receive queue"),
+	LIMIT(max_srq_sge, "most scatter entries in such a request"),
+	LIMIT(max_pkeys, "most P_Keys"),
+	LIMIT(local_ca_ack_delay, "longest delay of an ACK, as N in 4.096 us * 2^N"),
+	FIELD("max_comp_cntr", RDMAINFO_NUMBER, max_comp_counters, NULL, NULL,
+	      "most completion counters", .applies = if_it_has_comp_counters),
+	FIELD("comp_cntr_caps", RDMAINFO_STRINGS, comp_counter_ops, decode_flags,
+	      "SEND,RECV,RDMA_READ,REMOTE_RDMA_READ,RDMA_WRITE,REMOTE_RDMA_WRITE",
+	      "operations that a completion counter can count", .applies = if_it_has_comp_counters),
+	FLAGS("general_odp_caps", odp_caps.general_caps, "ODP_SUPPORT,ODP_SUPPORT_IMPLICIT",
+	      "kinds of on-demand paging"),
+	FLAGS("rc_odp_caps", odp_caps.per_transport_caps.rc_odp_caps, odp_operation_names,
+	      "RC operations with on-demand paging"),
+	FLAGS("uc_odp_caps", odp_caps.per_transport_caps.uc_odp_caps, odp_operation_names,
+	      "UC operations with on-demand paging"),
+	FLAGS("ud_odp_caps", odp_caps.per_transport_caps.ud_odp_caps, odp_operation_names,
+	      "UD operations with on-demand paging"),
+	FLAGS("xrc_odp_caps", xrc_odp_caps, odp_operation_names,
+	      "XRC operations with on-demand paging"),
+	FIELD("completion_timestamp_mask", RDMAINFO_HEX, attr.completion_timestamp_mask,
+	      decode_if_supported, NULL, "valid bits of a completion's timestamp"),
+	FIELD("hca_core_clock_khz", RDMAINFO_NUMBER, attr.hca_core_clock, decode_if_supported, NULL,
+	      "clock of the timestamps, in kHz"),
+	FLAGS("raw_packet_caps", raw_packet_caps, "CVLAN_STRIPPING,SCATTER_FCS,IP_CSUM,DELAY_DROP",
+	      "offloads for raw packet QPs"),
+	NUMBER("max_tso", tso_caps.max_tso, "largest payload for segmentation offload"),
+	FLAGS("tso_qp_types", tso_caps.supported_qpts, qp_type_names,
+	      "QP types with segmentation offload"),
+	NUMBER("max_rwq_indirection_tables", rss_caps.max_rwq_indirection_tables,
+	       "most indirection tables for RSS"),
+	NUMBER("max_rwq_indirection_table_size", rss_caps.max_rwq_indirection_table_size,
+	       "largest such table"),
+	HEX("rx_hash_function", rss_caps.rx_hash_function, "mask of the hash functions for RSS"),
+	HEX("rx_hash_fields_mask", rss_caps.rx_hash_fields_mask,
+	    "mask of the fields that RSS can hash"),
+	FLAGS("rss_qp_types", rss_caps.supported_qpts, qp_type_names, "QP types with RSS"),
+	NUMBER("max_wq_type_rq", max_wq_type_rq, "most receive work queues"),
+	NUMBER("qp_rate_limit_min_kbps", packet_pacing_caps.qp_rate_limit_min,
+	       "lowest rate for packet pacing"),
+	NUMBER("qp_rate_limit_max_kbps", packet_pacing_caps.qp_rate_limit_max,
+	       "highest rate for packet pacing"),
+	FLAGS("packet_pacing_qp_types", packet_pacing_caps.supported_qpts, qp_type_names,
+	      "QP types with packet pacing"),
+	NUMBER("tm_max_rndv_hdr_size", tm_caps.max_rndv_hdr_size,
+	       "tag matching: largest rendezvous header"),
+	NUMBER("tm_max_num_tags", tm_caps.max_num_tags, "tag matching: most tags"),
+	NUMBER("tm_max_ops", tm_caps.max_ops, "tag matching: most list operations at once"),
+	NUMBER("tm_max_sge", tm_caps.max_sge, "tag matching: most scatter entries"),
+	FLAGS("tm_flags", tm_caps.flags, "RC", "tag matching: transports"),
+	NUMBER("max_cq_count", cq_mod_caps.max_cq_count,
+	       "most completions that moderation holds back"),
+	NUMBER("max_cq_period_us", cq_mod_caps.max_cq_period, "longest time that it holds them"),
+	HEX("max_dm_size", max_dm_size, "device memory, in bytes"),
+	FIELD("num_comp_vectors", RDMAINFO_NUMBER, comp_vectors, NULL, NULL, "completion vectors"),
+	{ 0 },
+};

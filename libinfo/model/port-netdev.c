@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The network interface of a port. */
+#include <arpa/inet.h>
+#include <errno.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <string.h>
+
+#include "model/attribute.h"
+#include "model/context.h"
+#include "model/device.h"
+#include "util/text.h"
+
+#define IPOIB_ADDRESS_LENGTH (20 * 3 - 1)
+#define IPOIB_GUID_OFFSET (12 * 3)
+
+struct netdev_address {
+	struct netdev_address *next;
+	const char *netdev, *cidr;
+};
+
+static bool is_netdev_name(const char *name)
+{
+	if (!name || strlen(name) >= IF_NAMESIZE || strchr(name, '/') || !is_utf8(name))
+		return false;
+	return !strpbrk(name, " \t\n\r");
+}
+
+/* A pod sees only its own slots, so the first in use need not be 0. */
+static const char *netdev_from_gids(struct rdmainfo_object *port)
+{
+	const char *name = attribute_text(port, "gid_attrs/ndevs/0");
+	struct strings slots = { 0 };
+
+	if (!is_netdev_name(name))
+		name = attribute_text(port->parent, "parent");
+	if (!is_netdev_name(name))
+		slots = attribute_list(port, "gid_attrs/ndevs", NULL);
+	for (size_t i = 0; i < slots.count && !is_netdev_name(name); i++)
+		name = attribute_text(port, arena_printf(object_arena(port), "gid_attrs/ndevs/%s",
+							 slots.items[i]));
+	return is_netdev_name(name) ? name : NULL;
+}
+
+static const char *sibling_text(struct rdmainfo_object *device, const char *netdev,
+				const char *file)
+{
+	return attribute_text(device,
+			      arena_printf(object_arena(device), "device/net/%s/%s", netdev, file));
+}
+
+/* An IPoIB address ends in the GUID of its port. */
+static bool has_guid(const char *address, const char *guid)
+{
+	if (!address || !guid || strlen(address) != IPOIB_ADDRESS_LENGTH)
+		return false;
+	for (address += IPOIB_GUID_OFFSET; *address; address++) {
+		if (*address == ':')
+			continue;
+		guid += *guid == ':';
+		if (*address != *guid++)
+			return false;
+	}
+	return true;
+}
+
+/* Older drivers leave dev_port at 0 and count in dev_id. */
+static uint64_t port_of_sibling(struct rdmainfo_object *device, const char *netdev)
+{
+	uint64_t index = 0;
+
+	if (!parse_u64(sibling_text(device, netdev, "dev_port") ?: "", &index) || !index)
+		parse_u64(sibling_text(device, netdev, "dev_id") ?: "", &index);
+	return index + 1;
+}
+
+static const char *netdev_from_function(struct rdmainfo_object *port)
+{
+	struct rdmainfo_object *device = port->parent;
+	struct strings names = attribute_list(device, "device/net", NULL);
+	const char *by_number = NULL;
+	uint64_t number = 0;
+
+	object_number(port, "port", &number);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *name = names.items[i];
+
+		/* A child interface for a P_Key has its parent's GUID and port. */
+		if (sibling_text(device, name, "parent"))
+			continue;
+		if (has_guid(sibling_text(device, name, "address"), object_text(port, "port_guid")))
+			return name;
+		if (!by_number && port_of_sibling(device, name) == number)
+			by_number = name;
+	}
+	/* Where devices share a function, as on XDR cards, a port number does not say whose. */
+	return by_number && attribute_list(device, "device/infiniband", NULL).count <= 1 ? by_number
+											 : NULL;
+}
+
+static int read_netdev(struct rdmainfo_object *port, struct value *out)
+{
+	const char *name =
+		object_is(port, "link_layer", "InfiniBand") ? NULL : netdev_from_gids(port);
+
+	if (!name)
+		name = netdev_from_function(port);
+	return name ? value_text(out, name)
+		    : value_fail(out, REASON_ABSENT, "it has no netdev in this network namespace");
+}
+
+static int if_it_has_a_netdev(struct rdmainfo_object *port, struct value *out)
+{
+	const struct value *netdev = object_get(port, "netdev");
+
+	return netdev->reason ? value_copy(out, netdev) : 0;
+}
+
+static const char *netdev_file(struct rdmainfo_object *port, const char *netdev, const char *file)
+{
+	return netdev ? arena_printf(object_arena(port), "/sys/class/net/%s/%s", netdev, file)
+		      : NULL;
+}
+
+static int read_netdev_file(struct rdmainfo_object *port, struct value *out)
+{
+	return attribute_read(
+		port, netdev_file(port, object_text(port, "netdev"), out->field->data), out);
+}
+
+static int if_netdev_has_a_speed(struct rdmainfo_object *port, struct value *out)
+{
+	int error = if_it_has_a_netdev(port, out);
+
+	return error || out->reason ? error : if_link_is_up(port, out);
+}
+
+static int parse_netdev_speed(const char *text, struct value *out)
+{
+	uint64_t mbps = 0;
+
+	if (strcmp(text, "-1") != 0 && !parse_u64(text, &mbps))
+		return value_malformed(out, text, "a speed in Mb/s");
+	if (!mbps || mbps == UINT32_MAX)
+		return value_fail(out, REASON_ABSENT, "the netdev reports no speed");
+	return value_number(out, mbps);
+}
+
+static bool is_bond(struct rdmainfo_object *port, const char *netdev)
+{
+	const char *path = netdev_file(port, netdev, "bonding");
+
+	return path && fs_exists(&port->tree->ctx->root, path);
+}
+
+static int read_bond(struct rdmainfo_object *port, struct value *out)
+{
+	const char *name = object_text(port, "netdev");
+
+	if (is_bond(port, name))
+		return value_text(out, name);
+	name = attribute_link_name(port, netdev_file(port, name, "master"));
+	return is_bond(port, name) ? value_text(out, name)
+				   : value_fail(out, REASON_NOT_APPLICABLE, "it is not in a bond");
+}
+
+static int read_bond_members(struct rdmainfo_object *port, struct value *out)
+{
+	const struct value *bond = object_get(port, "bond");
+	struct value text = { .object = port };
+	struct strings members = { 0 };
+	char *rest, *name;
+
+	if (bond->reason)
+		return value_copy(out, bond);
+	if (attribute_read(port, netdev_file(port, bond->text, "bonding/slaves"), &text))
+		return -ENOMEM;
+	if (text.reason)
+		return value_copy(out, &text);
+	for (rest = (char *)text.text; (name = strtok_r(rest, " ", &rest));)
+		strings_add(object_arena(port), &members, name);
+	return value_texts(out, &members);
+}
+
+static const char *cidr_of(struct arena *arena, const struct ifaddrs *entry)
+{
+	int family = entry->ifa_addr && entry->ifa_netmask ? entry->ifa_addr->sa_family : AF_UNSPEC;
+	size_t offset = family == AF_INET ? offsetof(struct sockaddr_in, sin_addr)
+					  : offsetof(struct sockaddr_in6, sin6_addr);
+	size_t size = family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
+	char text[INET6_ADDRSTRLEN];
+	int bits = 0;
+
+	if (family != AF_INET && family != AF_INET6)
+		return NULL;
+	for (size_t i = 0; i < size; i++)
+		bits += __builtin_popcount(((const uint8_t *)entry->ifa_netmask)[offset + i]);
+	inet_ntop(family, (const char *)entry->ifa_addr + offset, text, sizeof(text));
+	return arena_printf(arena, "%s/%d", text, bits);
+}
+
+static int load_addresses(struct arena *arena, struct netdev_address **end)
+{
+	struct ifaddrs *all;
+
+	if (getifaddrs(&all))
+		return -errno;
+	for (const struct ifaddrs *entry = all; entry; entry = entry->ifa_next) {
+		/* An alias is labelled "eth0:1". */
+		struct netdev_address address = { .cidr = cidr_of(arena, entry) };
+
+		if (!address.cidr)
+			continue;
+		address.netdev =
+			arena_strndup(arena, entry->ifa_name, strcspn(entry->ifa_name, ":"));
+		if (address.netdev && (*end = arena_copy(arena, &address, sizeof(address))))
+			end = &(*end)->next;
+	}
+	freeifaddrs(all);
+	return 0;
+}
+
+int netdev_read_addresses(const char *netdev, struct value *out)
+{
+	struct arena *arena = object_arena(out->object);
+	struct host *host = host_of(out->object);
+	struct strings cidrs = { 0 };
+
+	if (!host || !netdev)
+		return -ENOMEM;
+	if (!out->object->tree->ctx->live)
+		return value_offline(out);
+	if (!host->addresses_are_known)
+		host->addresses_error = load_addresses(arena, &host->addresses);
+	host->addresses_are_known = true;
+	if (host->addresses_error)
+		return value_error(out, host->addresses_error, "the kernel's list of addresses");
+	for (const struct netdev_address *at = host->addresses; at; at = at->next)
+		if (!strcmp(at->netdev, netdev))
+			strings_add(arena, &cidrs, at->cidr);
+	return value_texts(out, &cidrs);
+}
+
+static int read_addresses(struct rdmainfo_object *port, struct value *out)
+{
+	return netdev_read_addresses(object_text(port, "bond") ?: object_text(port, "netdev"), out);
+}
+
+static int read_ipv4(struct rdmainfo_object *port, struct value *out)
+{
+	const struct value *addresses = object_get(port, "addresses");
+	struct objects gids = { 0 };
+
+	if (!addresses->reason)
+		for (const char *const *cidr = addresses->texts; *cidr; cidr++)
+			if (!strchr(*cidr, ':'))
+				return value_printf(out, "%.*s", (int)strcspn(*cidr, "/"), *cidr);
+	/* That of a VLAN, and all that a tree knows, is in the GIDs. */
+	if (object_is(port, "link_layer", "Ethernet"))
+		gids = object_children(port, RDMAINFO_GID);
+	for_each_object(gid, gids) {
+		const char *ip = object_text(gid, "ip");
+
+		if (ip && !strchr(ip, ':'))
+			return value_text(out, ip);
+	}
+	return addresses->reason ? value_copy(out, addresses)
+				 : value_fail(out, REASON_ABSENT, "it has no IPv4 address");
+}
+
+const struct rdmainfo_field port_netdev_fields[] = {
+	{ "netdev", .help = "its network interface: Ethernet, a bond or IPoIB",
+	  .read = read_netdev },
+	{ "netdev_state", .help = "operational state of that interface",
+	  .applies = if_it_has_a_netdev, .read = read_netdev_file, .data = "operstate" },
+	{ "netdev_mtu", .help = "MTU of that interface, in bytes", .type = RDMAINFO_NUMBER,
+	  .applies = if_it_has_a_netdev, .read = read_netdev_file, .data = "mtu" },
+	{ "netdev_speed_mbps", .column = "netdev_speed",
+	  .help = "speed of that interface, which on Ethernet is the real one",
+	  .type = RDMAINFO_NUMBER, .unit = RDMAINFO_UNIT_MBPS, .traits = FIELD_FIRMWARE,
+	  .applies = if_netdev_has_a_speed, .parse = parse_netdev_speed, .read = read_netdev_file,
+	  .data = "speed" },
+	{ "bond", .help = "the bond that the interface is, or is in", .applies = if_it_has_a_netdev,
+	  .read = read_bond },
+	{ "bond_members", .help = "the interfaces in that bond", .type = RDMAINFO_STRINGS,
+	  .read = read_bond_members },
+	{ "addresses", .help = "IP addresses of the interface or its bond",
+	  .type = RDMAINFO_STRINGS, .traits = FIELD_INDIVIDUAL, .applies = if_it_has_a_netdev,
+	  .read = read_addresses },
+	{ "ipv4", .help = "its first IPv4 address", .traits = FIELD_INDIVIDUAL, .read = read_ipv4 },
+	{ 0 },
+};

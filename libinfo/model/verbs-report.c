@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "model/verbs-report.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "model/attribute.h"
+#include "model/context.h"
+#include "model/device.h"
+
+struct verbs_report {
+	const struct verbs_device *device;
+	const char *status;   /* NULL if there is no telling */
+	struct value problem; /* why there is no `device` */
+};
+
+static void explain_node(struct verbs_report *report, const char *node, int error)
+{
+	if (error == ENOENT) {
+		report->status = "no_device_node";
+		value_fail(&report->problem, REASON_ABSENT,
+			   "no device node: /dev/infiniband/%s does not exist", node);
+	} else if (error == EACCES || error == EPERM) {
+		report->status = "no_permission";
+		value_fail(&report->problem, REASON_DENIED,
+			   "no permission to open /dev/infiniband/%s: %s", node,
+			   error == EPERM ? "a device cgroup forbids it" : "its mode forbids it");
+	} else {
+		report->status = "open_failed";
+		value_fail(&report->problem, REASON_REFUSED, "cannot open /dev/infiniband/%s: %s",
+			   node, strerror(error));
+	}
+}
+
+static void take_reply(struct verbs_report *report, const struct guarded_call *call)
+{
+	int error = call->status > 0 ? *(const int *)call->reply : 0;
+
+	if (!call->status) {
+		report->status = "ok";
+		report->device = call->reply;
+	} else if (call->status < 0) {
+		value_error(&report->problem, call->status, "libibverbs");
+	} else if (call->status == VERBS_BAD_NODE) {
+		explain_node(report, call->request, error);
+	} else if (call->status == VERBS_NO_PROVIDER) {
+		report->status = "no_provider";
+		value_fail(&report->problem, REASON_ABSENT,
+			   "no provider: libibverbs has none that loads and serves this device");
+	} else {
+		report->status = "open_failed";
+		value_fail(&report->problem, REASON_REFUSED,
+			   "the provider cannot %s the device: %s",
+			   call->status == VERBS_OPEN_FAILED ? "open" : "query", strerror(error));
+	}
+}
+
+/* Gives the device its report, and true if that needs @call to be made. */
+static bool prepare_query(struct rdmainfo_object *device, struct guarded_call *call)
+{
+	struct device *known = device->data;
+	struct verbs_report *report;
+	const char *node;
+
+	if (device->tree->frozen || known->verbs)
+		return false;
+	report = known->verbs = arena_alloc(object_arena(device), sizeof(*report));
+	if (!report)
+		return false;
+	report->problem.object = device;
+	if (!device->tree->ctx->live) {
+		value_offline(&report->problem);
+		return false;
+	}
+	node = object_text(device, "uverbs");
+	if (!node) {
+		report->status = "no_uverbs";
+		value_fail(&report->problem, REASON_ABSENT,
+			   "no device node: the kernel offers none; is ib_uverbs loaded?");
+		return false;
+	}
+	*call = (struct guarded_call){ verbs_query, node, strlen(node) + 1,
+				       object_text(device, "name") ?: "" };
+	return true;
+}
+
+int verbs_prefetch(struct rdmainfo_object *const *objects, size_t count)
+{
+	struct verbs_report *reports[ATTRIBUTE_BATCH];
+	struct guarded_call calls[ATTRIBUTE_BATCH];
+	size_t size = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct rdmainfo_object *device = object_ancestor(objects[i], RDMAINFO_DEVICE);
+
+		if (device && prepare_query(device, &calls[size]))
+			reports[size++] = ((struct device *)device->data)->verbs;
+		if (size < ARRAY_SIZE(calls) && i + 1 < count)
+			continue;
+		guard_run(&objects[i]->tree->ctx->guard, object_arena(objects[i]), calls, size);
+		while (size--)
+			take_reply(reports[size], &calls[size]);
+		size = 0;
+	}
+	return count && object_arena(objects[0])->exhausted ? -ENOMEM : 0;
+}
+
+static const struct verbs_report *report_so_far(struct rdmainfo_object *object)
+{
+	const struct device *known = object_ancestor(object, RDMAINFO_DEVICE)->data;
+
+	return known ? known->verbs : NULL;
+}
+
+static const struct verbs_report *report_of(struct rdmainfo_object *object)
+{
+	if (!report_so_far(object))
+		verbs_prefetch(&object, 1);
+	return report_so_far(object);
+}
+
+const struct verbs_device *verbs_device_of(struct rdmainfo_object *object)
+{
+	const struct verbs_report *report = report_of(object);
+
+	return report ? report->device : NULL;
+}
+
+static const struct verbs_port *port_in(const struct verbs_device *device,
+					struct rdmainfo_object *port)
+{
+	uint64_t number;
+
+	if (!device || !object_number(port, "port", &number) || !number ||
+	    number > device->port_count)
+		return NULL;
+	return &device->ports[number - 1];
+}
+
+bool verbs_has_port(struct rdmainfo_object *object)
+{
+	const struct verbs_report *report = report_so_far(object);
+	const struct verbs_port *port = report ? port_in(report->device, object) : NULL;
+
+	return port && !port->error;
+}
+
+int verbs_read_raw(struct rdmainfo_object *object, const struct verbs_member *member, uint64_t *raw)
+{
+	const struct verbs_device *device = verbs_device_of(object);
+	const void *container = device;
+	union {
+		uint8_t u8;
+		uint16_t u16;
+		uint32_t u32;
+		uint64_t u64;
+	} number = { 0 };
+
+	if (object->kind->id == RDMAINFO_PORT)
+		container = verbs_has_port(object) ? port_in(device, object) : NULL;
+	if (!container)
+		return -ENODATA;
+	memcpy(&number, (const char *)container + member->offset, member->size);
+	*raw = member->size == 1   ? number.u8
+	       : member->size == 2 ? number.u16
+	       : member->size == 4 ? number.u32
+				   : number.u64;
+	return 0;
+}
+
+int verbs_read(struct rdmainfo_object *object, struct value *out)
+{
+	const struct verbs_member *member = out->field->verbs;
+	const struct verbs_report *report = report_of(object);
+	const struct verbs_port *port;
+	uint64_t raw;
+
+	if (!report)
+		return -ENOMEM;
+	if (!verbs_read_raw(object, member, &raw))
+		return member->decode ? member->decode(raw, out) : value_number(out, raw);
+	if (!report->device) {
+		out->reason = report->problem.reason;
+		out->message = report->problem.message;
+		return 0;
+	}
+	port = port_in(report->device, object);
+	if (!port)
+		return value_fail(out, REASON_ABSENT, "libibverbs has ports 1 to %" PRIu32 " only",
+				  report->device->port_count);
+	return value_error(out, -port->error, "ibv_query_port");
+}
+
+int verbs_read_status(struct rdmainfo_object *device, struct value *out)
+{
+	const struct verbs_report *report = report_of(device);
+
+	if (!report)
+		return -ENOMEM;
+	return report->status ? value_text(out, report->status) : value_copy(out, &report->problem);
+}
+
+int verbs_read_problem(struct rdmainfo_object *device, struct value *out)
+{
+	const struct verbs_report *report = report_of(device);
+
+	if (!report)
+		return -ENOMEM;
+	if (report->device)
+		return value_fail(out, REASON_NOT_APPLICABLE, "libibverbs can use the device");
+	return report->status ? value_text(out, report->problem.message)
+			      : value_copy(out, &report->problem);
+}
+
+/* Gives the length of the name at @index, which is 0 if it has none. */
+static int name_at(const char *names, uint64_t index, const char **name)
+{
+	for (; index && *names; names++)
+		index -= *names == ',';
+	*name = names;
+	return (int)strcspn(names, ",");
+}
+
+int number_of_name(const char *names, const char *name)
+{
+	for (int number = 0; *names; number++) {
+		size_t length = strcspn(names, ",");
+
+		if (length == strlen(name) && !strncmp(names, name, length))
+			return number;
+		names += length + (names[length] == ',');
+	}
+	return -1;
+}
+
+int decode_name(uint64_t raw, struct value *out)
+{
+	const char *name;
+	int length = name_at(out->field->data, raw, &name);
+
+	if (!length)
+		return value_fail(out, REASON_ABSENT, "the kernel has no name for %" PRIu64, raw);
+	return value_printf(out, "%.*s", length, name);
+}
+
+int decode_flags(uint64_t raw, struct value *out)
+{
+	struct arena *arena = object_arena(out->object);
+	struct strings flags = { 0 };
+
+	for (; raw; raw &= raw - 1) {
+		int bit = __builtin_ctzll(raw);
+		const char *name;
+		int length = name_at(out->field->data, (uint64_t)bit, &name);
+
+		if (strings_add(arena, &flags,
+				length ? arena_strndup(arena, name, (size_t)length)
+				       : arena_printf(arena, "0x%" PRIx64, UINT64_C(1) << bit)))
+			return -ENOMEM;
+	}
+	return value_texts(out, &flags);
+}
