@@ -5,6 +5,7 @@
 #include <rdmainfo.h>
 #include <stdio.h>
 
+#include "common/escape.h"
 #include "util/util.h"
 
 enum {
@@ -28,7 +29,7 @@ enum completion {
 struct cli_option {
 	const char *name;
 	char letter;	      /* or 0 */
-	const char *argument; /* its name in the help; NULL for a switch */
+	const char *argument; /* its name in the help, in [] if optional; NULL for a switch */
 	const char *help;
 
 	/* Where it goes. Any of these may be set. */
@@ -59,7 +60,7 @@ enum {
 struct view {
 	enum rdmainfo_kind kind;
 	const char *table;
-	const char *json; /* NULL for all that are not RDMAINFO_COST_ON_REQUEST */
+	const char *json; /* NULL for all but the costly ones */
 };
 
 struct command {
@@ -69,8 +70,9 @@ struct command {
 	unsigned int shared;
 	const struct cli_option *options;
 	struct view view;
-	int usage_status;   /* if not 2 */
-	int failure_status; /* if not 1 */
+	bool awaits_devices; /* a named device need not be there yet */
+	int usage_status;    /* if not 2 */
+	int failure_status;  /* if not 1 */
 	/* Gives the exit status. NULL prints all objects of the view's kind. */
 	int (*run)(struct cli *cli);
 };
@@ -88,6 +90,9 @@ struct cli {
 /* The whole of main(). It also turns a failed write to stdout into a failure. */
 int cli_main(const struct command *command, int argc, char **argv);
 
+/* Prints all objects of the command's view: what a command with no `run` does. */
+int cli_list(struct cli *cli);
+
 /* Messages go to stderr behind the command's name, with control characters escaped. */
 void cli_warn(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void cli_fail(const char *format, ...) PRINTF_LIKE(1);
@@ -101,6 +106,3 @@ void *must_alloc(void *pointer) __attribute__((returns_nonnull));
 
 /* Flushes stdout, and ends the command if that fails. For streams. */
 void cli_flush(void);
-
-/* Writes text from a device, a peer or a file so that it cannot steer a terminal. */
-void print_escaped(FILE *stream, const char *text);

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Which columns to print. */
+#include <string.h>
+
+#include "common/report.h"
+
+const char *column_heading(const struct rdmainfo_field *field, char heading[HEADING_SIZE])
+{
+	const char *name = rdmainfo_field_column(field);
+	size_t length = 0;
+
+	for (; name[length] && length + 1 < HEADING_SIZE; length++)
+		heading[length] =
+			(char)(name[length] >= 'a' ? name[length] - 'a' + 'A' : name[length]);
+	heading[length] = '\0';
+	return heading;
+}
+
+const struct rdmainfo_field *column_named(enum rdmainfo_kind kind, const char *name, size_t length)
+{
+	char wanted[HEADING_SIZE], heading[HEADING_SIZE], all[MAX_COLUMNS * 24] = "";
+	const struct rdmainfo_field *field;
+	size_t used = 0;
+
+	snprintf(wanted, sizeof(wanted), "%.*s", (int)length, name);
+	for (char *dash; (dash = strchr(wanted, '-'));)
+		*dash = '_';
+	field = rdmainfo_field_find(kind, wanted);
+	if (field)
+		return field;
+	for (size_t i = 0; used < sizeof(all) && (field = rdmainfo_field_at(kind, i)); i++)
+		used += (size_t)snprintf(all + used, sizeof(all) - used, " %s",
+					 column_heading(field, heading));
+	cli_usage_error("unknown column '%.*s'; the columns are:%s", (int)length, name, all);
+}
+
+static void add(struct columns *columns, const struct rdmainfo_field *field)
+{
+	for (size_t i = 0; i < columns->count; i++)
+		if (columns->items[i] == field)
+			return;
+	if (columns->count < MAX_COLUMNS)
+		columns->items[columns->count++] = field;
+}
+
+static void add_named(struct columns *columns, enum rdmainfo_kind kind, const char *names)
+{
+	do {
+		size_t length;
+
+		names += strspn(names, " ");
+		length = strcspn(names, ", ");
+		add(columns, column_named(kind, names, length));
+		names += length;
+	} while (*names++);
+}
+
+void columns_named(enum rdmainfo_kind kind, const char *keys, struct columns *columns)
+{
+	columns->count = 0;
+	add_named(columns, kind, keys);
+}
+
+void columns_all(enum rdmainfo_kind kind, unsigned int unwanted_cost, struct columns *columns)
+{
+	const struct rdmainfo_field *field;
+
+	columns->count = 0;
+	for (size_t i = 0; i < MAX_COLUMNS && (field = rdmainfo_field_at(kind, i)); i++)
+		if (!(rdmainfo_field_cost(field) & (unwanted_cost | RDMAINFO_COST_SENDS_PACKETS)))
+			columns->items[columns->count++] = field;
+}
+
+void columns_choose(const struct cli *cli, const struct view *view, struct columns *columns)
+{
+	const char *defaults = cli->json ? view->json : view->table;
+	bool adding = cli->columns && cli->columns[0] == '+';
+
+	if (cli->all_columns)
+		columns_all(view->kind, 0, columns);
+	else if (cli->columns && !adding)
+		columns_named(view->kind, cli->columns, columns);
+	else if (defaults)
+		columns_named(view->kind, defaults, columns);
+	else
+		columns_all(view->kind, RDMAINFO_COST_ON_REQUEST, columns);
+	if (adding)
+		add_named(columns, view->kind, cli->columns + 1);
+}

@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#pragma once
+
+#include <stdio.h>
+
+/* Writes text from a device, a peer or a file so that it cannot steer a terminal. */
+void print_escaped(FILE *stream, const char *text);

@@ -1,0 +1,21 @@
+# Built apart from the commands, so that tests can have the stock programs on their PATH.
+foreach name, program : compat_programs
+  built = executable(
+    name,
+    program['sources'],
+    include_directories: command_includes,
+    link_with: command_common,
+    dependencies: command_dependencies + [ibverbs],
+    install: true,
+    install_rpath: command_rpath,
+  )
+  foreach alias : program.get('aliases', [])
+    custom_target(
+      output: alias,
+      command: ['ln', '-sf', name, '@OUTPUT@'],
+      depends: built,
+      build_by_default: true,
+    )
+    install_symlink(alias, pointing_to: name, install_dir: get_option('bindir'))
+  endforeach
+endforeach

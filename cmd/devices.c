@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "common/cli.h"
+
+static const struct command command = {
+	.name = "devices",
+	.shared = CLI_LISTING,
+	.view = { RDMAINFO_DEVICE,
+		  .table = "name,node_guid,driver,firmware,board_id,pci_address,numa_node,port_"
+			   "count,description",
+		  .json = "name,node_guid,node_type,description,driver,firmware,board_id,"
+			  "pci_address,numa_node,port_count" },
+};
+
+int main(int argc, char **argv)
+{
+	return cli_main(&command, argc, argv);
+}

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* A device in detail, with its ports and their GIDs nested. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/report.h"
+#include "util/json-row.h"
+
+#define LINE_WIDTH 100
+
+struct layout {
+	struct columns device, port, gid;
+	int value_column;
+};
+
+static bool verbose;
+
+static const char short_device_keys[] =
+	"node_type,node_guid,sys_image_guid,description,driver,firmware,board_id,hca_type,"
+	"pci_address,pcie_speed_gts,pcie_width,numa_node,sriov_parent,transport,verbs_problem";
+static const char short_port_keys[] =
+	"state,phys_state,link_layer,rate_mbps,active_width,active_speed,active_mtu,max_mtu,lid,"
+	"sm_lid,lmc,port_guid,netdev,bond,bond_members";
+
+/* What a heading or the device says already. */
+static void drop(struct columns *columns, enum rdmainfo_kind kind, const char *keys)
+{
+	struct columns unwanted;
+	size_t kept = 0;
+
+	columns_named(kind, keys, &unwanted);
+	for (size_t i = 0; i < columns->count; i++) {
+		bool wanted = true;
+
+		for (size_t j = 0; j < unwanted.count; j++)
+			wanted &= columns->items[i] != unwanted.items[j];
+		if (wanted)
+			columns->items[kept++] = columns->items[i];
+	}
+	columns->count = kept;
+}
+
+static void choose_layout(const struct cli *cli, struct layout *layout)
+{
+	layout->value_column = verbose ? 34 : 20;
+	columns_all(RDMAINFO_GID, 0, &layout->gid);
+	if (!verbose && !cli->json) {
+		columns_named(RDMAINFO_DEVICE, short_device_keys, &layout->device);
+		columns_named(RDMAINFO_PORT, short_port_keys, &layout->port);
+		return;
+	}
+	columns_all(RDMAINFO_DEVICE, RDMAINFO_COST_ON_REQUEST, &layout->device);
+	columns_all(RDMAINFO_PORT, RDMAINFO_COST_ON_REQUEST, &layout->port);
+	drop(&layout->port, RDMAINFO_PORT, "firmware,pci_address,numa_node,ipv4");
+	if (cli->json) {
+		columns_choose(cli, &cli->command->view, &layout->device);
+	} else {
+		drop(&layout->device, RDMAINFO_DEVICE, "name");
+		drop(&layout->port, RDMAINFO_PORT, "device,port,state_id,phys_state_id");
+	}
+}
+
+static void print_words(const char *const *words, int indent)
+{
+	int column = indent;
+
+	fputs(*words ? "" : "none", stdout);
+	for (; *words; words++) {
+		if (column > indent && column + (int)strlen(*words) >= LINE_WIDTH)
+			column = printf("\n%*s", indent, "") - 1;
+		else if (column > indent)
+			column += printf(" ");
+		print_escaped(stdout, *words);
+		column += (int)strlen(*words);
+	}
+}
+
+static void print_label(const char *label, int indent, int value_column)
+{
+	int padding = value_column - indent - (int)strlen(label) - 1;
+
+	printf("%*s%s:%*s", indent, "", label, padding > 0 ? padding : 1, "");
+}
+
+static void print_field(struct rdmainfo_object *object, const struct rdmainfo_field *field,
+			int indent, int value_column)
+{
+	const char *key = rdmainfo_field_key(field), *code, *message;
+	const char *const *words;
+	char *text = cell_text(object, field, false);
+
+	if (!text && !is_unreadable(object, key))
+		return;
+	/* A scaled value brings its own unit. */
+	print_label(rdmainfo_field_unit(field) ? rdmainfo_field_column(field) : key, indent,
+		    value_column);
+	if (!text && !rdmainfo_why(object, key, &code, &message)) {
+		fputs("? ", stdout);
+		print_escaped(stdout, message);
+	} else if (rdmainfo_field_type(field) == RDMAINFO_STRINGS &&
+		   !rdmainfo_get_strings(object, key, &words)) {
+		print_words(words, value_column);
+	} else if (text) {
+		print_escaped(stdout, text);
+	}
+	putchar('\n');
+	free(text);
+}
+
+static void print_fields(struct rdmainfo_object *object, const struct columns *columns, int indent,
+			 int value_column, bool opened)
+{
+	for (size_t i = 0; i < columns->count; i++) {
+		const struct rdmainfo_field *field = columns->items[i];
+
+		/* Why the device did not open is said once, not for each of its limits. */
+		if (opened || !(rdmainfo_field_cost(field) & RDMAINFO_COST_OPENS_DEVICE) ||
+		    !strcmp(rdmainfo_field_key(field), "verbs_problem"))
+			print_field(object, field, indent, value_column);
+	}
+}
+
+static void print_gids(struct rdmainfo_object *port, int value_column)
+{
+	struct rows gids = rows_list(port, RDMAINFO_GID);
+
+	for (size_t i = 0; i < gids.count; i++) {
+		const char *details[] = { text_of(gids.items[i], "type"),
+					  text_of(gids.items[i], "netdev") };
+		char label[32];
+
+		snprintf(label, sizeof(label), "gid %" PRIu64,
+			 number_of(gids.items[i], "index", 0));
+		print_label(label, 4, value_column);
+		print_escaped(stdout, text_of(gids.items[i], "gid") ?: "?");
+		for (size_t j = 0; j < ARRAY_SIZE(details); j++) {
+			fputs(details[j] ? ", " : "", stdout);
+			print_escaped(stdout, details[j] ?: "");
+		}
+		putchar('\n');
+	}
+}
+
+static void print_device(struct rdmainfo_object *device, const struct layout *layout)
+{
+	bool opened = !strcmp(text_of(device, "verbs_status") ?: "", "ok");
+	struct rows ports = rows_list(device, RDMAINFO_PORT);
+
+	print_escaped(stdout, text_of(device, "name"));
+	putchar('\n');
+	print_fields(device, &layout->device, 2, layout->value_column, opened);
+	for (size_t i = 0; i < ports.count; i++) {
+		printf("  port %" PRIu64 "\n", number_of(ports.items[i], "port", 0));
+		print_fields(ports.items[i], &layout->port, 4, layout->value_column, opened);
+		if (verbose)
+			print_gids(ports.items[i], layout->value_column);
+	}
+}
+
+/* Puts the array before "unavailable", which says why it is empty. */
+static void nest(struct json_object *row, struct rdmainfo_object *parent, const char *key,
+		 struct json_object *children)
+{
+	struct json_object *reasons = json_object_get(json_object_object_get(row, "unavailable"));
+
+	json_object_object_del(row, "unavailable");
+	json_put(row, key, children);
+	json_put(row, "unavailable", reasons);
+	if (json_row_explain(reasons, parent, key))
+		cli_fail("out of memory");
+}
+
+static struct json_object *device_json(struct rdmainfo_object *device, const void *context)
+{
+	const struct layout *layout = context;
+	struct json_object *row = json_row(device, &layout->device);
+	struct rows ports = rows_list(device, RDMAINFO_PORT);
+	struct json_object *port_rows = json_array_of(&layout->port, ports);
+
+	for (size_t i = 0; i < ports.count; i++)
+		nest(json_object_array_get_idx(port_rows, i), ports.items[i], "gids",
+		     json_array_of(&layout->gid, rows_list(ports.items[i], RDMAINFO_GID)));
+	nest(row, device, "ports", port_rows);
+	return row;
+}
+
+static int run(struct cli *cli)
+{
+	struct rdmainfo_object *host = rdmainfo_host(cli->ctx);
+	struct layout layout;
+	struct rows devices;
+
+	if (cli->json ? cli->columns && cli->columns[0] != '+'
+		      : cli->columns || cli->all_columns || cli->raw || cli->no_headings)
+		return cli_list(cli);
+	choose_layout(cli, &layout);
+	devices = rows_sorted(cli, RDMAINFO_DEVICE, rows_list(host, RDMAINFO_DEVICE));
+	rows_prefetch(&layout.device, devices);
+	rows_prefetch(&layout.port, rows_list(host, RDMAINFO_PORT));
+	if (cli->json) {
+		json_begin();
+		json_stream("devices", devices, device_json, &layout);
+		json_end();
+	}
+	for (size_t i = 0; !cli->json && i < devices.count; i++) {
+		fputs(i ? "\n" : "", stdout);
+		print_device(devices.items[i], &layout);
+		if (ferror(stdout))
+			cli_flush();
+	}
+	free((void *)devices.items);
+	explain_gaps(cli, RDMAINFO_PORT, devices);
+	return EXIT_SUCCESS;
+}
+
+static const struct cli_option options[] = {
+	{ "verbose", 'v', NULL, "show every limit and capability, and the GIDs", .flag = &verbose },
+	{ 0 },
+};
+
+static const struct command command = {
+	.name = "devinfo",
+	.shared = CLI_LISTING,
+	.options = options,
+	.view = { RDMAINFO_DEVICE, .table = "name,node_guid,firmware,transport,verbs_status" },
+	.run = run,
+};
+
+int main(int argc, char **argv)
+{
+	return cli_main(&command, argc, argv);
+}

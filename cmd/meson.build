@@ -1,0 +1,71 @@
+command_includes = include_directories('.', '../libinfo')
+command_dependencies = [librdmainfo_dep, json_c, smartcols]
+
+command_common = static_library(
+  'command',
+  files(
+    'common/catalog.c',
+    'common/cell.c',
+    'common/cli.c',
+    'common/columns.c',
+    'common/complete.c',
+    'common/escape.c',
+    'common/explain.c',
+    'common/help.c',
+    'common/json.c',
+    'common/message.c',
+    'common/options.c',
+    'common/report.c',
+    'common/table.c',
+  ),
+  json_row_source,
+  include_directories: command_includes,
+  dependencies: command_dependencies,
+)
+
+commands = {}
+foreach name : ['overview', 'devices', 'devinfo', 'ports', 'gids', 'pkeys', 'counters']
+  commands += {name: files(name + '.c')}
+endforeach
+
+# Each has 'sources', and 'aliases' that are links to it.
+compat_programs = {}
+
+foreach folder : ['components', 'judge', 'snapshot', 'watch', 'pingpong']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
+
+# Under a prefix that the loader does not search, the commands must find the library themselves.
+command_rpath = ''
+if get_option('prefix') != '/usr'
+  command_rpath = get_option('prefix') / get_option('libdir')
+endif
+
+executable(
+  'rdmainfo',
+  'front.c',
+  'common/catalog.c',
+  'common/escape.c',
+  install: true,
+)
+
+command_programs = {}
+foreach name, sources : commands
+  command_programs += {
+    name: executable(
+      'rdmainfo-' + name,
+      sources,
+      include_directories: command_includes,
+      link_with: command_common,
+      dependencies: command_dependencies,
+      install: true,
+      install_rpath: command_rpath,
+    ),
+  }
+endforeach
+
+if get_option('compat')
+  subdir('compat')
+endif

@@ -1,0 +1,1 @@
+executable('list-ports', 'list-ports.c', dependencies: librdmainfo_dep)

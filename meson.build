@@ -1,0 +1,56 @@
+project(
+  'rdmainfo',
+  'c',
+  version: '1.0.0',
+  license: 'BSD-2-Clause',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DRDMAINFO_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-ffunction-sections',
+    '-fdata-sections',
+    '-fno-semantic-interposition',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wno-format-nonliteral',
+    '-Wno-missing-field-initializers',
+    '-Wno-unused-parameter',
+  ),
+  language: 'c',
+)
+add_project_link_arguments('-Wl,--gc-sections', language: 'c')
+
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
+ibverbs = dependency('libibverbs')
+ibumad = dependency('libibumad')
+json_c = dependency('json-c', version: '>=0.14')
+libelf = dependency('libelf')
+libnl = dependency('libnl-3.0')
+libpci = dependency('libpci')
+smartcols = dependency('smartcols')
+
+subdir('libinfo')
+subdir('cmd')
+subdir('examples')
+subdir('completions')
+subdir('man')
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found() and import('fs').exists('tests/meson.build')
+  subdir('tests')
+endif
