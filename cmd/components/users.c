@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <string.h>
+
+#include "common/report.h"
+#include "unreadable.h"
+
+/* A snapshot holds the users of every device, whichever are selected now. */
+static bool is_selected(struct rdmainfo_object *user, struct rows devices)
+{
+	const char *wanted = text_of(user, "device");
+
+	for (size_t i = 0; wanted && i < devices.count; i++) {
+		const char *name = text_of(devices.items[i], "name");
+
+		if (name && strcmp(name, wanted) == 0)
+			return true;
+	}
+	return false;
+}
+
+static int run(struct cli *cli)
+{
+	const struct view *view = &cli->command->view;
+	struct rdmainfo_object *host = rdmainfo_host(cli->ctx);
+	struct rows devices = rows_list(host, RDMAINFO_DEVICE);
+	struct rows all = rows_sorted(cli, RDMAINFO_USER, rows_list(host, RDMAINFO_USER));
+	struct rdmainfo_object **kept = (struct rdmainfo_object **)all.items;
+	struct rows rows = { kept };
+	const char *code, *message;
+	struct columns columns;
+
+	for (size_t i = 0; i < all.count; i++)
+		if (is_selected(all.items[i], devices))
+			kept[rows.count++] = all.items[i];
+	columns_choose(cli, view, &columns);
+	if (cli->json) {
+		json_begin();
+		json_rows("users", &columns, rows);
+	} else {
+		table_print(cli, &columns, rows, NULL);
+		explain_cells(&columns, rows);
+	}
+	report_unreadable(cli, devices.count ? "only their verbs objects are seen" : NULL);
+	if (cli->json)
+		json_end();
+	if (!rdmainfo_why(host, "users", &code, &message))
+		cli_warn("users may be missing: %s", message);
+	else if (!devices.count)
+		explain_gaps(cli, RDMAINFO_DEVICE, devices);
+	free(kept);
+	return EXIT_SUCCESS;
+}
+
+static const struct command command = {
+	.name = "users",
+	.shared = CLI_LISTING,
+	.view = { RDMAINFO_USER, "device,pid,user,command,qps,cqs,mrs,mr_bytes,stacks" },
+	.run = run,
+};
+
+int main(int argc, char **argv)
+{
+	return cli_main(&command, argc, argv);
+}

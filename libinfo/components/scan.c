@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "components/scan.h"
+
+#include <search.h>
+#include <string.h>
+
+#include "components/config.h"
+
+struct table_entry {
+	const char *key;
+	void *value;
+};
+
+static int compare_keys(const void *a, const void *b)
+{
+	return strcmp(((const struct table_entry *)a)->key, ((const struct table_entry *)b)->key);
+}
+
+void *table_get(const struct lookup_table *table, const char *key)
+{
+	struct table_entry wanted = { key };
+	struct table_entry **found = tfind(&wanted, &table->root, compare_keys);
+
+	return found ? (*found)->value : NULL;
+}
+
+void table_put(struct scan *scan, struct lookup_table *table, const char *key, void *value)
+{
+	struct table_entry *entry = arena_alloc(&scan->arena, sizeof(*entry));
+
+	if (entry)
+		*entry = (struct table_entry){ arena_strdup(&scan->arena, key), value };
+	if (!entry || !entry->key || !tsearch(entry, &table->root, compare_keys))
+		scan->arena.exhausted = true;
+}
+
+static void leave_to_arena(void *entry)
+{
+}
+
+void scan_open(struct scan *scan, struct rdmainfo_object *host)
+{
+	static const struct component_options defaults;
+	struct rdmainfo_ctx *ctx = host->tree->ctx;
+
+	*scan = (struct scan){
+		.host = host,
+		.ctx = ctx,
+		.root = &ctx->job.root,
+		.options = ctx->component_options ? ctx->component_options : &defaults,
+	};
+}
+
+void scan_close(struct scan *scan)
+{
+	struct lookup_table *tables[] = { &scan->cache,	   &scan->by_path,	    &scan->by_inode,
+					  &scan->listings, &scan->real_directories, &scan->listed };
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		tdestroy(tables[i]->root, leave_to_arena);
+	free(scan->constants);
+	arena_free(&scan->arena);
+}
+
+const char *scan_format(struct scan *scan, const char *format, ...)
+{
+	va_list arguments;
+	const char *text;
+
+	va_start(arguments, format);
+	text = arena_vprintf(&scan->arena, format, arguments);
+	va_end(arguments);
+	return text ? text : "";
+}
+
+void scan_add_unique(struct scan *scan, struct strings *list, const char *text)
+{
+	if (!strings_contain(list, text))
+		strings_add(&scan->arena, list, text);
+}
+
+const char *scan_getenv(const struct scan *scan, const char *name)
+{
+	const char *value = scan->ctx->live ? job_getenv(&scan->ctx->job, name) : NULL;
+
+	return value && *value ? value : NULL;
+}
+
+struct strings scan_getenv_paths(struct scan *scan, const char *name, const char *separators)
+{
+	struct strings paths = config_split(&scan->arena, scan_getenv(scan, name), separators);
+
+	for (size_t i = 0; i < paths.count; i++)
+		paths.items[i] = path_absolute(scan, paths.items[i]);
+	return paths;
+}
+
+const char *scan_text(struct scan *scan, const char *path)
+{
+	char *text;
+
+	return fs_load(scan->root, path, MAX_CONFIG_BYTES, &scan->arena, &text) < 0 ? NULL : text;
+}
+
+const char *scan_home_text(struct scan *scan, const char *name)
+{
+	const char *home = scan_getenv(scan, "HOME");
+
+	return home ? scan_text(scan, scan_format(scan, "%s/%s", home, name)) : NULL;
+}

@@ -1,0 +1,308 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Who holds a device. Netlink tells anyone who owns its verbs objects; the open files, which take
+ * the owner's rights to see, add those who have made none, such as a subnet manager.
+ */
+#include <errno.h>
+#include <pwd.h>
+#include <string.h>
+
+#include "components/family.h"
+#include "source/process.h"
+#include "source/resources.h"
+#include "util/text.h"
+
+static const char node_directory[] = "/dev/infiniband/";
+
+/* A process, a kernel module, or with neither, the threads that have ended. */
+struct holder {
+	struct process_status process;
+	const char *module;
+	uint64_t counts[RESOURCE_TYPES];
+	uint64_t mr_bytes;
+	struct strings queue_pairs, files;
+};
+
+struct survey {
+	struct scan scan;
+	struct pids pids;
+	struct strings *open_nodes; /* of each process */
+
+	/* Of the device in hand. */
+	struct holder **holders;
+	size_t count;
+	int status; /* of asking netlink */
+};
+
+static const char *const count_keys[RESOURCE_TYPES] = {
+	[RESOURCE_PD] = "pds", [RESOURCE_CQ] = "cqs",	    [RESOURCE_QP] = "qps",
+	[RESOURCE_MR] = "mrs", [RESOURCE_CM_ID] = "cm_ids",
+};
+
+static struct holder *holder_for(struct survey *survey, const char *device,
+				 const struct holder *wanted)
+{
+	struct scan *scan = &survey->scan;
+	struct holder *holder, **all;
+	char key[256];
+
+	snprintf(key, sizeof(key), "%s %d %s", device, (int)wanted->process.pid,
+		 wanted->module ? wanted->module : "");
+	holder = table_get(&scan->listed, key);
+	if (holder)
+		return holder;
+	holder = arena_copy(&scan->arena, wanted, sizeof(*holder));
+	all = arena_extend(&scan->arena, survey->holders, survey->count, sizeof(struct holder *));
+	if (!holder || !all)
+		return NULL;
+	all[survey->count++] = holder;
+	survey->holders = all;
+	table_put(scan, &scan->listed, key, holder);
+	return holder;
+}
+
+/* The kernel names the thread that made an object, and not its process. */
+static struct holder *owner_of(struct survey *survey, const char *device, pid_t thread,
+			       const char *module)
+{
+	struct holder wanted = { .module = *module ? module : NULL }, *holder;
+	char key[256];
+
+	snprintf(key, sizeof(key), "%s thread %d %s", device, (int)thread, module);
+	holder = table_get(&survey->scan.listed, key);
+	if (holder)
+		return holder;
+	if (thread && process_status(&survey->scan.ctx->root, thread, &wanted.process))
+		wanted.process = (struct process_status){ thread };
+	holder = holder_for(survey, device, &wanted);
+	table_put(&survey->scan, &survey->scan.listed, key, holder);
+	return holder;
+}
+
+static const char *describe_qp(struct scan *scan, const struct resource *qp)
+{
+	static const char *const types[] = {
+		"SMI", "GSI", "RC", "UC", "UD", [8] = "RAW_PACKET", "XRC_INI", "XRC_TGT",
+	};
+	static const char *const states[] = { "RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR" };
+	const char *type = qp->qp_type < ARRAY_SIZE(types) ? types[qp->qp_type] : NULL;
+
+	return scan_format(scan, "%u:%s:%s", qp->qp_number, type ? type : "DRIVER",
+			   qp->qp_state < ARRAY_SIZE(states) ? states[qp->qp_state] : "UNKNOWN");
+}
+
+static void count_resources(struct survey *survey, const char *device)
+{
+	struct scan *scan = &survey->scan;
+	struct guarded_call call = { resources_job, device, strlen(device) + 1, device };
+	const struct resource *resources;
+
+	guard_run(&scan->ctx->guard, &scan->arena, &call, 1);
+	survey->status = call.status;
+	resources = call.reply;
+	for (size_t i = 0; !call.status && i < call.reply_size / sizeof(*resources); i++) {
+		const struct resource *resource = &resources[i];
+		struct holder *holder;
+
+		/* The management QPs are there on every device, and go with it. */
+		if (strcmp(resource->module, "ib_core") == 0)
+			continue;
+		holder = owner_of(survey, device, resource->thread, resource->module);
+		if (!holder)
+			return;
+		holder->counts[resource->type]++;
+		holder->mr_bytes += resource->bytes;
+		if (resource->type == RESOURCE_QP)
+			strings_add(&scan->arena, &holder->queue_pairs,
+				    describe_qp(scan, resource));
+	}
+}
+
+static bool node_belongs(struct scan *scan, const char *node, const char *device)
+{
+	const char *class = starts_with(node, "uverbs") ? "infiniband_verbs" : "infiniband_mad";
+	const char *path = scan_format(scan, "/sys/class/%s/%s/ibdev", class, node);
+	char owner[NAME_MAX];
+
+	return fs_read(&scan->ctx->root, path, owner, sizeof(owner)) > 0 &&
+	       strcmp(trim(owner), device) == 0;
+}
+
+static void count_open_nodes(struct survey *survey, const char *device)
+{
+	struct scan *scan = &survey->scan;
+
+	for (size_t i = 0; i < survey->pids.count; i++) {
+		for_each_string(path, survey->open_nodes[i]) {
+			struct holder *holder =
+				node_belongs(scan, path_base(path), device)
+					? owner_of(survey, device, survey->pids.items[i], "")
+					: NULL;
+
+			if (holder)
+				strings_add(&scan->arena, &holder->files, path_base(path));
+		}
+	}
+}
+
+static void set_user(struct rdmainfo_object *row, uid_t uid)
+{
+	struct passwd entry, *found = NULL;
+	char buffer[4096];
+
+	value_number(object_set(row, "uid"), uid);
+	getpwuid_r(uid, &entry, buffer, sizeof(buffer), &found);
+	if (found)
+		value_text(object_set(row, "user"), found->pw_name);
+	else
+		value_printf(object_set(row, "user"), "%u", (unsigned int)uid);
+}
+
+static void set_process(struct scan *scan, struct rdmainfo_object *row, const struct holder *holder)
+{
+	const struct process_status *process = &holder->process;
+	struct strings stacks = { 0 };
+	int error;
+
+	value_number(object_set(row, "pid"), (uint64_t)process->pid);
+	if (!*process->command) {
+		value_fail(object_set(row, "command"), REASON_ABSENT, "it has ended, or is hidden");
+		return;
+	}
+	value_text(object_set(row, "command"), process->command);
+	set_user(row, process->uid);
+	error = loaded_families(scan, process->pid, &stacks);
+	if (error) {
+		value_error(object_set(row, "stacks"), error, "the process's memory map");
+		value_error(object_set(row, "files"), error, "the process's open files");
+	} else {
+		value_texts(object_set(row, "stacks"), &stacks);
+		value_texts(object_set(row, "files"), &holder->files);
+	}
+}
+
+/* Gives NULL, with the reason set, if netlink did not answer. */
+static struct value *set_tracked(const struct survey *survey, struct rdmainfo_object *row,
+				 const char *key)
+{
+	if (!survey->status)
+		return object_set(row, key);
+	value_error(object_set(row, key), survey->status, "RDMA netlink");
+	return NULL;
+}
+
+static void add_row(struct survey *survey, const char *device, struct holder *holder)
+{
+	struct rdmainfo_object *row = object_add(survey->scan.host, RDMAINFO_USER);
+
+	value_text(object_set(row, "device"), device);
+	if (holder->module)
+		value_printf(object_set(row, "command"), "[%s]", holder->module);
+	else if (holder->process.pid)
+		set_process(&survey->scan, row, holder);
+	else
+		value_fail(object_set(row, "pid"), REASON_ABSENT,
+			   "the threads that made these objects have ended");
+	for (int type = 0; type < RESOURCE_TYPES; type++)
+		if (count_keys[type])
+			value_number(set_tracked(survey, row, count_keys[type]),
+				     holder->counts[type]);
+	value_number(set_tracked(survey, row, "mr_bytes"), holder->mr_bytes);
+	strings_sort(&holder->queue_pairs);
+	value_texts(set_tracked(survey, row, "queue_pairs"), &holder->queue_pairs);
+}
+
+static int compare_holders(const void *left, const void *right)
+{
+	const struct holder *a = *(struct holder *const *)left, *b = *(struct holder *const *)right;
+
+	if (a->process.pid != b->process.pid)
+		return a->process.pid < b->process.pid ? -1 : 1;
+	return strcmp(a->module ? a->module : "", b->module ? b->module : "");
+}
+
+static bool is_caller(const struct scan *scan, pid_t pid)
+{
+	return pid && pid == scan->ctx->guard.worker;
+}
+
+static void survey_device(struct survey *survey, const char *device, struct value *why)
+{
+	survey->holders = NULL;
+	survey->count = 0;
+	count_resources(survey, device);
+	count_open_nodes(survey, device);
+	if (survey->count)
+		qsort(survey->holders, survey->count, sizeof(struct holder *), compare_holders);
+	else if (survey->status)
+		value_error(why, survey->status, "RDMA netlink");
+	for (size_t i = 0; i < survey->count; i++)
+		if (!is_caller(&survey->scan, survey->holders[i]->process.pid))
+			add_row(survey, device, survey->holders[i]);
+}
+
+static int scan_users(struct rdmainfo_object *host, struct value *why)
+{
+	struct survey survey = { 0 };
+	struct scan *scan = &survey.scan;
+	struct objects devices;
+	bool exhausted;
+
+	if (!host->tree->ctx->live)
+		return value_fail(why, REASON_OFFLINE, "only the running machine has processes");
+	devices = object_children(host, RDMAINFO_DEVICE);
+	if (!devices.count)
+		return 0;
+	scan_open(scan, host);
+	survey.pids = process_list(&scan->ctx->root, &scan->arena);
+	survey.open_nodes =
+		arena_alloc(&scan->arena, (survey.pids.count + 1) * sizeof(struct strings));
+	for (size_t i = 0; survey.open_nodes && i < survey.pids.count; i++)
+		process_open_files(&scan->ctx->root, survey.pids.items[i], node_directory,
+				   &scan->arena, &survey.open_nodes[i]);
+	for_each_object(device, devices) {
+		const char *name = object_text(device, "name");
+
+		if (name && survey.open_nodes)
+			survey_device(&survey, name, why);
+	}
+	exhausted = scan->arena.exhausted;
+	scan_close(scan);
+	return exhausted ? -ENOMEM : 0;
+}
+
+#define USER_FIELD(key, text, ...)                                       \
+	{                                                                \
+		key, .help = text, .traits = FIELD_VOLATILE, __VA_ARGS__ \
+	}
+
+static const struct rdmainfo_field user_fields[] = {
+	{ "device", .help = "the device that is held", .traits = FIELD_IDENTITY | FIELD_VOLATILE },
+	{ "pid", .help = "the process", .type = RDMAINFO_NUMBER,
+	  .traits = FIELD_IDENTITY | FIELD_VOLATILE },
+	USER_FIELD("user", "the name of its real user"),
+	USER_FIELD("uid", "the ID of that user", .type = RDMAINFO_NUMBER),
+	{ "command", .help = "the name of the process, or of a kernel module in brackets",
+	  .traits = FIELD_IDENTITY | FIELD_VOLATILE },
+	USER_FIELD("qps", "how many queue pairs it has", .type = RDMAINFO_NUMBER),
+	USER_FIELD("cqs", "how many completion queues it has", .type = RDMAINFO_NUMBER),
+	USER_FIELD("mrs", "how many memory regions it has", .type = RDMAINFO_NUMBER),
+	USER_FIELD("mr_bytes", "the size of those regions together", .column = "memory",
+		   .type = RDMAINFO_NUMBER, .unit = RDMAINFO_UNIT_BYTES),
+	USER_FIELD("pds", "how many protection domains it has", .type = RDMAINFO_NUMBER),
+	USER_FIELD("cm_ids", "how many connection manager IDs it has", .type = RDMAINFO_NUMBER),
+	USER_FIELD("queue_pairs", "each queue pair, as NUMBER:TYPE:STATE",
+		   .type = RDMAINFO_STRINGS),
+	USER_FIELD("files", "the device nodes that it has open", .type = RDMAINFO_STRINGS),
+	USER_FIELD("stacks", "the families of components that it has loaded",
+		   .type = RDMAINFO_STRINGS),
+	{ 0 },
+};
+
+const struct kind user_kind = {
+	.id = RDMAINFO_USER,
+	.name = "users",
+	.parents = KIND_BIT(RDMAINFO_HOST),
+	.fields = FIELD_TABLES(user_fields),
+	.scan = scan_users,
+};

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Who owns which verbs objects of a device, from the kernel's resource tracking over netlink. */
+#pragma once
+
+#include <stdint.h>
+
+#include "source/guard.h"
+
+enum resource_type {
+	RESOURCE_CONTEXT,
+	RESOURCE_PD,
+	RESOURCE_CQ,
+	RESOURCE_QP,
+	RESOURCE_MR,
+	RESOURCE_CM_ID,
+	RESOURCE_TYPES,
+};
+
+struct resource {
+	enum resource_type type;
+	pid_t thread;	 /* that made it; 0 for the kernel, or if that thread has ended */
+	char module[32]; /* for the kernel's own */
+	uint32_t qp_number;
+	uint8_t qp_type, qp_state;
+	uint64_t bytes; /* of a memory region */
+};
+
+/*
+ * A guarded job, since the kernel asks the firmware for the state of each QP. The request is the
+ * device's name, and the reply an array of struct resource.
+ */
+int resources_job(struct worker *worker, const void *request);
