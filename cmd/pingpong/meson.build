@@ -1,0 +1,8 @@
+commands += {'pingpong': files('pingpong.c', 'print.c', 'progress.c')}
+
+compat_programs += {
+  'ibv_rc_pingpong': {
+    'sources': files('stock.c', 'stock-options.c'),
+    'aliases': ['ibv_uc_pingpong', 'ibv_ud_pingpong', 'ibv_srq_pingpong', 'ibv_xsrq_pingpong'],
+  },
+}

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* rdmainfo pingpong: its options, and which role they ask for. */
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "pingpong/print.h"
+#include "pingpong/progress.h"
+
+#define OPTION_COUNT (RDMAINFO_PINGPONG_STOCK + 1)
+#define NOT_GIVEN UINT64_MAX
+
+static uint64_t numbers[OPTION_COUNT];
+static bool switches[OPTION_COUNT];
+static const char *device, *far_device, *bind_address;
+static bool loopback, keep_open, histogram;
+
+static struct rdmainfo_pingpong *test;
+static volatile sig_atomic_t caught;
+
+static const char *transport_choice(size_t index)
+{
+	return rdmainfo_transport_name(index);
+}
+
+static void parse_transport(struct cli *cli, const char *argument)
+{
+	for (size_t i = 0; transport_choice(i); i++)
+		if (!strcasecmp(argument, transport_choice(i)))
+			numbers[RDMAINFO_PINGPONG_TRANSPORT] = i;
+}
+
+/* Takes "4096", "0x1000", "4K" or "4KiB" from the start of @text. Gives the rest, or NULL. */
+static const char *scan_bytes(const char *text, uint64_t *bytes)
+{
+	static const char units[] = "KMG";
+	char *rest;
+
+	if (*text < '0' || *text > '9')
+		return NULL;
+	*bytes = strtoull(text, &rest, strncasecmp(text, "0x", 2) ? 10 : 16);
+
+	const char *unit = *rest ? strchr(units, *rest & ~0x20) : NULL;
+	int shift = unit && *unit ? 10 * (int)(unit - units + 1) : 0;
+
+	if (*bytes >= NOT_GIVEN >> shift)
+		return NULL;
+	*bytes <<= shift;
+	if (shift)
+		rest += rest[1] == 'i' ? 2 : 1;
+	return rest + (*rest == 'B' || *rest == 'b');
+}
+
+static void parse_size(struct cli *cli, const char *argument)
+{
+	const char *rest = scan_bytes(argument, &numbers[RDMAINFO_PINGPONG_SIZE]);
+
+	numbers[RDMAINFO_PINGPONG_LAST_SIZE] = NOT_GIVEN;
+	if (rest && *rest == ':')
+		rest = scan_bytes(rest + 1, &numbers[RDMAINFO_PINGPONG_LAST_SIZE]);
+	if (!rest || *rest)
+		cli_usage_error("--size takes bytes, as in 4096 or 4K, or a sweep, as in 8:1M; "
+				"not '%s'",
+				argument);
+}
+
+static void parse_max_memory(struct cli *cli, const char *argument)
+{
+	const char *rest = scan_bytes(argument, &numbers[RDMAINFO_PINGPONG_MAX_MEMORY]);
+
+	if (!rest || *rest)
+		cli_usage_error("--max-memory takes bytes, as in 512M, not '%s'", argument);
+}
+
+#define NUMBER(name, least, most) \
+	.number = &numbers[RDMAINFO_PINGPONG_##name], .min = (least), .max = (most)
+#define DURATION(name) .duration_ns = &numbers[RDMAINFO_PINGPONG_##name]
+#define SWITCH(name) .flag = &switches[RDMAINFO_PINGPONG_##name]
+
+static const struct cli_option options[] = {
+	{ "transport", 0, "NAME", "rc (default), uc, ud, srq or xsrq", .choice = transport_choice,
+	  .parse = parse_transport },
+	{ "size", 's', "BYTES[:BYTES]", "message size, or a sweep (default 4K; ud: 1K)",
+	  .parse = parse_size },
+	{ "iters", 'n', "N", "round trips for each size (default 1000)",
+	  NUMBER(ITERATIONS, 1, UINT64_C(1) << 48) },
+	{ "duration", 0, "TIME", "run each size for this long", DURATION(DURATION_NS) },
+	{ "warmup", 0, "N", "round trips before the timing (default: up to 100)",
+	  NUMBER(WARMUP, 0, UINT64_C(1) << 48) },
+	{ "depth", 0, "N", "messages in flight on each queue pair (default 1)",
+	  NUMBER(DEPTH, 1, 8192) },
+	{ "num-qp", 'q', "N", "queue pairs of srq (default 16)", NUMBER(QPS, 1, 255) },
+	{ "check", 'c', NULL, "verify every byte", SWITCH(CHECK) },
+	{ "chk", 0, NULL, "the same as --check", SWITCH(CHECK) },
+	{ "histogram", 0, NULL, "show the distribution of the round trips", .flag = &histogram },
+	{ "timeout", 0, "TIME", "give up after this long without progress (default 10s)",
+	  DURATION(TIMEOUT_NS) },
+
+	{ "ib-dev", 'd', "DEVICE[:PORT]", "device to use (default: the best active port)",
+	  .text = &device, .complete = COMPLETE_PORT },
+	{ "ib-port", 'i', "N", "port of the device", NUMBER(IB_PORT, 1, 255) },
+	{ "gid-idx", 'g', "N", "GID index (default on RoCE: a routable v2 GID)",
+	  NUMBER(GID_INDEX, 0, INT32_MAX) },
+	{ "mtu", 'm', "BYTES", "path MTU, 256 to 4096 (default: the ports' own)",
+	  NUMBER(MTU, 256, 4096) },
+	{ "sl", 'l', "N", "service level", NUMBER(SL, 0, 15) },
+	{ "tclass", 0, "N", "traffic class: DSCP times 4, plus ECN", NUMBER(TCLASS, 0, 255) },
+	{ "pkey-index", 0, "N", "index of the partition key", NUMBER(PKEY_INDEX, 0, 65535) },
+	{ "hop-limit", 0, "N", "routers that a packet may pass (default 64)",
+	  NUMBER(HOP_LIMIT, 1, 255) },
+
+	{ "port", 'p', "N", "TCP port (default 18515)", NUMBER(TCP_PORT, 0, 65535) },
+	{ "bind", 0, "ADDRESS", "listen on this address only", .text = &bind_address },
+	{ "keep-open", 0, NULL, "serve one client after another", .flag = &keep_open },
+	{ "clients", 0, "N", "serve this many xsrq clients at once", NUMBER(CLIENTS, 1, 255) },
+	{ "max-memory", 0, "BYTES", "most that a client may have registered (default 256M)",
+	  .parse = parse_max_memory },
+	{ "stock", 0, NULL, "speak the stock protocol to every peer", SWITCH(STOCK) },
+	{ "loopback", 0, NULL, "test this node's ports, with no peer", .flag = &loopback },
+	{ "far-dev", 0, "DEVICE[:PORT]", "far end of --loopback (default: each port itself)",
+	  .text = &far_device, .complete = COMPLETE_PORT },
+
+	{ "events", 'e', NULL, "sleep on completion events instead of polling", SWITCH(EVENTS) },
+	{ "rx-depth", 'r', "N", "receives to keep posted (default 500)",
+	  NUMBER(RX_DEPTH, 1, 1 << 20) },
+	{ "odp", 'o', NULL, "use on-demand paging", SWITCH(ODP) },
+	{ "iodp", 'O', NULL, "use implicit on-demand paging", SWITCH(IMPLICIT_ODP) },
+	{ "prefetch", 'P', NULL, "prefetch the on-demand pages", SWITCH(PREFETCH) },
+	{ "ts", 't', NULL, "report completion timestamps", SWITCH(TIMESTAMPS) },
+	{ "dm", 'j', NULL, "keep the messages in device memory", SWITCH(DEVICE_MEMORY) },
+	{ "new-send", 'N', NULL, "post with the ibv_wr_* calls", SWITCH(NEW_SEND) },
+	{ "new_send", 0, NULL, "the same as --new-send", SWITCH(NEW_SEND) },
+	{ "allow-cc-unprotected", 'U', NULL, "use unprotected memory in a confidential guest",
+	  SWITCH(CC_UNPROTECTED) },
+	{ 0 },
+};
+
+static _Noreturn void fail_usage(void)
+{
+	const char *code, *message = "", *fix = "";
+
+	rdmainfo_pingpong_failure(test, &code, &message, &fix);
+	cli_usage_error("%s%s%s", message, *fix ? "; " : "", fix);
+}
+
+static void configure(struct cli *cli)
+{
+	bool serves = !cli->operand_count && !loopback;
+
+	if (cli->operand_count > 1)
+		cli_usage_error("give one host, not %d", cli->operand_count);
+	if (loopback && cli->operand_count)
+		cli_usage_error("--loopback takes no host; -d chooses its ports");
+	if (!serves && (keep_open || bind_address))
+		cli_usage_error("--%s is for the server", keep_open ? "keep-open" : "bind");
+	if (far_device && !loopback)
+		cli_usage_error("--far-dev goes with --loopback");
+	if (device && rdmainfo_select(cli->ctx, device))
+		cli_usage_error("%s", rdmainfo_error(cli->ctx));
+
+	cli_check(cli, rdmainfo_pingpong_new(cli->ctx, &test));
+	for (size_t i = 0; i < OPTION_COUNT; i++)
+		if ((switches[i] || numbers[i] != NOT_GIVEN) &&
+		    rdmainfo_pingpong_set(test, i, switches[i] ? 1 : numbers[i]))
+			fail_usage();
+}
+
+static void stop(int signal)
+{
+	caught = signal;
+	// NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it is made for signal handlers
+	rdmainfo_pingpong_stop(test);
+}
+
+static void observe(const struct rdmainfo_notice *notice, void *data)
+{
+	if (notice->type == RDMAINFO_NOTICE_INFO || notice->type == RDMAINFO_NOTICE_WARNING) {
+		progress_erase();
+		cli_warn("%s", notice->text);
+	}
+}
+
+static int run_loopback(void)
+{
+	struct rdmainfo_ctx *far = NULL;
+
+	if (far_device && rdmainfo_open(NULL, &far))
+		cli_fail("cannot read this machine");
+	if (far && rdmainfo_select(far, far_device))
+		cli_usage_error("%s", rdmainfo_error(far));
+
+	int error = rdmainfo_pingpong_loopback(test, far);
+
+	rdmainfo_close(far);
+	return error;
+}
+
+static int run_once(struct cli *cli)
+{
+	progress_start(test);
+
+	int error = loopback		 ? run_loopback()
+		    : cli->operand_count ? rdmainfo_pingpong_connect(test, cli->operands[0])
+					 : rdmainfo_pingpong_serve(test, bind_address);
+
+	progress_stop();
+	if (error == -EINVAL)
+		fail_usage();
+	return error;
+}
+
+static int run(struct cli *cli)
+{
+	/* A second signal ends the command at once. */
+	const struct sigaction action = { .sa_handler = stop,
+					  .sa_flags = SA_RESETHAND | SA_RESTART };
+	const struct layout layout = {
+		.histogram = histogram,
+		.ports = loopback,
+		.peer = keep_open || far_device,
+		.gaps = switches[RDMAINFO_PINGPONG_TIMESTAMPS],
+		.stream = keep_open,
+	};
+	int error;
+
+	configure(cli);
+	rdmainfo_pingpong_observe(test, observe, NULL);
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	do {
+		error = run_once(cli);
+		print_outcome(cli, test, &layout);
+	} while (keep_open && !caught && rdmainfo_pingpong_is_listening(test));
+
+	signal(SIGINT, SIG_DFL);
+	signal(SIGTERM, SIG_DFL);
+	rdmainfo_pingpong_free(test);
+	/* Dying of the signal is what makes a shell's loop stop too. */
+	if (caught)
+		raise(caught);
+	return error ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct command command = {
+		.name = "pingpong",
+		.operands = "[HOST]",
+		.complete_operands = COMPLETE_HOST,
+		.shared = CLI_JSON,
+		.options = options,
+		.view = { .kind = RDMAINFO_RESULT },
+		.run = run,
+	};
+
+	for (size_t i = 0; i < OPTION_COUNT; i++)
+		numbers[i] = NOT_GIVEN;
+	return cli_main(&command, argc, argv);
+}

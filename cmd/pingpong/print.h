@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The results and the failure of one run, as text or JSON. */
+#pragma once
+
+#include <rdmainfo/pingpong.h>
+
+#include "common/cli.h"
+
+struct layout {
+	bool histogram;
+	bool ports, peer, gaps; /* further columns of the table */
+	bool stream;		/* more outcomes follow: JSON takes one line */
+};
+
+void print_outcome(const struct cli *cli, struct rdmainfo_pingpong *test,
+		   const struct layout *layout);

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "traffic/frame.h"
+
+#include <string.h>
+
+#include "traffic/site.h"
+
+#define BIT(tag) (UINT32_C(1) << TAG_##tag)
+
+_Static_assert(TAG_COUNT <= 32, "masks of tags");
+_Static_assert(HISTOGRAM_BUCKETS *BUCKET_SIZE < MAX_FRAME_BODY - 1024, "a result fits a frame");
+
+/* The range of a number or, where there is an item size, of the count of items. */
+static const struct {
+	uint64_t min, max;
+	size_t item_size;
+} rules[TAG_COUNT] = {
+	[TAG_VERSION] = { 1, UINT16_MAX },
+	[TAG_TRANSPORT] = { 0, UINT16_MAX },
+	[TAG_SIZE] = { 0, MAX_SIZE },
+	[TAG_QPS] = { 1, MAX_LANES },
+	[TAG_DEPTH] = { 1, MAX_WINDOW },
+	[TAG_CHECK] = { 0, 1 },
+	[TAG_MTU] = { MIN_MTU, MAX_MTU },
+	[TAG_GID_TYPE] = { GID_INFINIBAND, GID_ROCE_V2 },
+	[TAG_GID] = { 1, 1, sizeof(union ibv_gid) },
+	[TAG_SL] = { 0, 15 },
+	[TAG_TCLASS] = { 0, UINT8_MAX },
+	[TAG_HOP_LIMIT] = { 1, UINT8_MAX },
+	[TAG_PKEY] = { 0, UINT16_MAX },
+	[TAG_LID] = { 0, MAX_UNICAST_LID },
+	[TAG_SRQN] = { 0, MAX_24_BITS },
+	[TAG_QUEUE_PAIRS] = { 1, MAX_LANES, QUEUE_PAIR_SIZE },
+	[TAG_WARMUP] = { 0, MAX_ITERATIONS },
+	[TAG_ITERATIONS] = { 1, MAX_ITERATIONS },
+	[TAG_PROBE] = { 0, 1 },
+	[TAG_ELAPSED] = { 0, INT64_MAX },
+	[TAG_SUM] = { 0, UINT64_MAX },
+	[TAG_MIN] = { 0, INT64_MAX },
+	[TAG_MAX] = { 0, INT64_MAX },
+	[TAG_BUCKETS] = { 1, MAX_FRAME_BODY / BUCKET_SIZE, BUCKET_SIZE },
+	[TAG_CODE] = { 1, 32, 1 },
+	[TAG_MESSAGE] = { 0, 1024, 1 },
+	[TAG_FIX] = { 0, 1024, 1 },
+};
+
+static const uint32_t required[FRAME_TYPES] = {
+	[FRAME_HELLO] = BIT(VERSION) | BIT(TRANSPORT) | BIT(SIZE) | BIT(QPS) | BIT(DEPTH) |
+			BIT(MTU) | BIT(GID_TYPE) | BIT(GID) | BIT(HOP_LIMIT) | BIT(PKEY),
+	[FRAME_ACCEPT] = BIT(VERSION) | BIT(MTU) | BIT(GID_TYPE) | BIT(GID),
+	[FRAME_ADDRESS] = BIT(LID) | BIT(GID) | BIT(GID_TYPE) | BIT(QUEUE_PAIRS),
+	[FRAME_RUN] = BIT(SIZE) | BIT(ITERATIONS),
+	[FRAME_RESULT] =
+		BIT(ITERATIONS) | BIT(ELAPSED) | BIT(SUM) | BIT(MIN) | BIT(MAX) | BIT(BUCKETS),
+	[FRAME_ERROR] = BIT(CODE) | BIT(MESSAGE),
+};
+
+static uint8_t *put(uint8_t *wire, uint64_t number, size_t size)
+{
+	for (size_t i = size; i--; number >>= 8)
+		wire[i] = number;
+	return wire + size;
+}
+
+static uint64_t take(const uint8_t *wire, size_t size)
+{
+	uint64_t number = 0;
+
+	for (size_t i = 0; i < size; i++)
+		number = number << 8 | wire[i];
+	return number;
+}
+
+void frame_set(struct frame *frame, enum tag tag, uint64_t number)
+{
+	frame->at[tag].present = true;
+	frame->at[tag].number = number;
+}
+
+void frame_set_bytes(struct frame *frame, enum tag tag, const void *bytes, size_t length)
+{
+	frame_set(frame, tag, length);
+	frame->at[tag].bytes = bytes;
+}
+
+size_t frame_encode(const struct frame *frame, uint8_t *wire)
+{
+	uint8_t *at = wire + HEADER_SIZE;
+
+	for (unsigned int tag = 1; tag < TAG_COUNT; tag++) {
+		uint64_t number = frame->at[tag].number;
+
+		if (!frame->at[tag].present)
+			continue;
+		at = put(at, tag, 2);
+		if (rules[tag].item_size)
+			at = mempcpy(put(at, number, 4), frame->at[tag].bytes, number);
+		else
+			at = put(put(at, sizeof(number), 4), number, sizeof(number));
+	}
+	put(put(wire, frame->type, 2), at - wire - HEADER_SIZE, 4);
+	return at - wire;
+}
+
+void header_decode(const uint8_t *wire, unsigned int *type, size_t *length)
+{
+	*type = take(wire, 2);
+	*length = take(wire + 2, 4);
+}
+
+static const char *decode_attribute(struct frame *frame, unsigned int tag, const uint8_t *bytes,
+				    size_t length)
+{
+	if (!tag || tag >= TAG_COUNT)
+		return tag & TYPE_ESSENTIAL ? "an attribute that needs a later release" : NULL;
+
+	size_t item_size = rules[tag].item_size;
+
+	if (frame->at[tag].present)
+		return "an attribute twice";
+	if (item_size ? length % item_size : length != sizeof(uint64_t))
+		return "an attribute of the wrong length";
+
+	uint64_t number = item_size ? length / item_size : take(bytes, length);
+
+	if (number < rules[tag].min || number > rules[tag].max ||
+	    (tag == TAG_MTU && (number & (number - 1))))
+		return "a value out of range";
+	if (item_size)
+		frame_set_bytes(frame, tag, bytes, length);
+	else
+		frame_set(frame, tag, number);
+	return NULL;
+}
+
+const char *frame_decode(unsigned int type, const uint8_t *body, size_t length, struct frame *frame)
+{
+	*frame = (struct frame){ 0 };
+	if (!type || type >= FRAME_TYPES)
+		return type & TYPE_ESSENTIAL ? "a frame that needs a later release" : NULL;
+	frame->type = type;
+
+	while (length) {
+		unsigned int tag;
+		size_t size;
+
+		if (length < HEADER_SIZE)
+			return "an attribute that is cut short";
+		header_decode(body, &tag, &size);
+		if (size > length - HEADER_SIZE)
+			return "an attribute that is cut short";
+
+		const char *problem = decode_attribute(frame, tag, body + HEADER_SIZE, size);
+
+		if (problem)
+			return problem;
+		body += HEADER_SIZE + size;
+		length -= HEADER_SIZE + size;
+	}
+	for (unsigned int tag = 1; tag < TAG_COUNT; tag++)
+		if (required[type] >> tag & 1 && !frame->at[tag].present)
+			return "a frame that lacks an attribute";
+	if (frame_get(frame, TAG_QPS) * frame_get(frame, TAG_DEPTH) > MAX_WINDOW)
+		return "too many messages in flight";
+	return NULL;
+}
+
+void frame_set_addresses(struct frame *frame, const struct address *addresses, size_t count,
+			 uint8_t scratch[MAX_LANES * QUEUE_PAIR_SIZE])
+{
+	uint8_t *at = scratch;
+
+	for (const struct address *address = addresses; address < addresses + count; address++)
+		at = put(put(put(at, address->qpn, 4), address->send_qpn, 4), address->psn, 4);
+	frame_set(frame, TAG_LID, addresses->lid);
+	frame_set(frame, TAG_SRQN, addresses->srqn);
+	frame_set_bytes(frame, TAG_GID, &addresses->gid, sizeof(addresses->gid));
+	frame_set_bytes(frame, TAG_QUEUE_PAIRS, scratch, at - scratch);
+}
+
+const char *frame_get_addresses(const struct frame *frame, bool xrc, struct address *addresses,
+				size_t count)
+{
+	const uint8_t *at = frame->at[TAG_QUEUE_PAIRS].bytes;
+
+	if (frame_get(frame, TAG_QUEUE_PAIRS) != count * QUEUE_PAIR_SIZE)
+		return "another number of queue pairs than was agreed";
+	for (size_t i = 0; i < count; i++, at += QUEUE_PAIR_SIZE) {
+		addresses[i] = (struct address){
+			.lid = frame_get(frame, TAG_LID),
+			.srqn = frame_get(frame, TAG_SRQN),
+			.qpn = take(at, 4),
+			.send_qpn = take(at + 4, 4),
+			.psn = take(at + 8, 4),
+		};
+		memcpy(&addresses[i].gid, frame->at[TAG_GID].bytes, sizeof(addresses[i].gid));
+		if (!address_is_plausible(&addresses[i], xrc))
+			return "an address that no queue pair can have";
+	}
+	return NULL;
+}
+
+void frame_set_histogram(struct frame *frame, const struct histogram *histogram,
+			 uint8_t scratch[HISTOGRAM_BUCKETS * BUCKET_SIZE])
+{
+	uint8_t *at = scratch;
+	uint64_t low, high;
+
+	for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++) {
+		if (!histogram->buckets[i])
+			continue;
+		histogram_span(histogram, i, &low, &high);
+		at = put(put(at, low, 8), histogram->buckets[i], 8);
+	}
+	frame_set(frame, TAG_ITERATIONS, histogram->count);
+	frame_set(frame, TAG_SUM, histogram->sum);
+	frame_set(frame, TAG_MIN, histogram->min);
+	frame_set(frame, TAG_MAX, histogram->max);
+	frame_set_bytes(frame, TAG_BUCKETS, scratch, at - scratch);
+}
+
+const char *frame_get_histogram(const struct frame *frame, struct histogram *histogram)
+{
+	static const char inconsistent[] = "a result that contradicts itself";
+	const uint8_t *list = frame->at[TAG_BUCKETS].bytes;
+	uint64_t left = frame_get(frame, TAG_ITERATIONS);
+
+	memset(histogram, 0, sizeof(*histogram));
+	histogram->sum = frame_get(frame, TAG_SUM);
+	histogram->min = frame_get(frame, TAG_MIN);
+	histogram->max = frame_get(frame, TAG_MAX);
+	if (!left || histogram->sum / left < histogram->min ||
+	    histogram->sum / left > histogram->max)
+		return inconsistent;
+	for (size_t at = 0; at < frame_get(frame, TAG_BUCKETS); at += BUCKET_SIZE) {
+		uint64_t ns = take(list + at, 8), count = take(list + at + 8, 8);
+
+		if (ns < histogram->min || ns > histogram->max || count > left)
+			return inconsistent;
+		histogram->buckets[histogram_index(ns)] += count;
+		left -= count;
+	}
+	if (left)
+		return inconsistent;
+	histogram->count = frame_get(frame, TAG_ITERATIONS);
+	return NULL;
+}

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The address of a queue pair, and the text records in which the stock programs exchange it. */
+#pragma once
+
+#include <arpa/inet.h>
+#include <infiniband/verbs.h>
+#include <stdbool.h>
+
+enum {
+	RECORD_SIZE = 52,
+	XRC_RECORD_SIZE = 66,
+	SRQ_RECORDS = 256, /* whatever the number of queue pairs */
+	MAX_24_BITS = 0xffffff,
+	MAX_UNICAST_LID = 0xbfff,
+};
+
+/*
+ * An rdmainfo peer shows itself by a capital as the first digit of its PSN. The stock programs
+ * read either case and write only small letters.
+ */
+enum mark {
+	MARK_NONE = 0,
+	MARK_SINGLE = 'A',
+	MARK_SRQ = 'B', /* the rest of SRQ_RECORDS follow */
+};
+
+struct address {
+	uint32_t lid, qpn, psn;
+	uint32_t send_qpn, srqn; /* XRC */
+	union ibv_gid gid;
+};
+
+struct record {
+	struct address address;
+	bool xrc;
+	char mark; /* enum mark, or a later release's capital */
+};
+
+/* Writes a record with its NUL, and gives its size. A marked PSN must start with that digit. */
+size_t record_format(const struct record *record, char text[XRC_RECORD_SIZE]);
+
+/*
+ * Reads the record that @length bytes start with. Gives 0 when it is whole, the number of bytes
+ * that are still needed at least, or -1 as soon as they cannot be a record.
+ */
+int record_parse(const char *text, size_t length, struct record *record);
+
+/* False for what no test's queue pair can have: a management QP, a multicast address. */
+bool address_is_plausible(const struct address *address, bool xrc);
+
+/* The stock programs take a GID with no interface part for "none". */
+static inline bool gid_is_set(const union ibv_gid *gid)
+{
+	return gid->global.interface_id != 0;
+}
+
+#define gid_text(gid) inet_ntop(AF_INET6, gid, (char[INET6_ADDRSTRLEN]){ 0 }, INET6_ADDRSTRLEN)

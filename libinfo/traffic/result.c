@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* What was measured, as objects. */
+#include <errno.h>
+
+#include "model/object.h"
+#include "traffic/session.h"
+
+struct bucket {
+	uint64_t low, high, count;
+};
+
+struct buckets {
+	size_t count;
+	struct bucket items[];
+};
+
+#define TEXT(name, text)                                               \
+	{                                                              \
+		.key = (name), .help = (text), .type = RDMAINFO_STRING \
+	}
+#define NUMBER(name, heading, text, measured_in)                                             \
+	{                                                                                    \
+		.key = (name), .column = (heading), .help = (text), .type = RDMAINFO_NUMBER, \
+		.unit = RDMAINFO_UNIT_##measured_in                                          \
+	}
+
+static const struct rdmainfo_field fields[] = {
+	TEXT("device", "device on this side"),
+	NUMBER("port", NULL, "port on this side", NONE),
+	NUMBER("gid_index", NULL, "index of the GID used", NONE),
+	TEXT("gid", "GID used"),
+	TEXT("peer", "TCP address of the peer, or the far port of a loopback"),
+	TEXT("protocol", "rdmainfo, stock or loopback"),
+	TEXT("transport", "rc, uc, ud, srq or xsrq"),
+	NUMBER("mtu", NULL, "path MTU", BYTES),
+	NUMBER("size", NULL, "size of a message", BYTES),
+	NUMBER("queue_pairs", "qps", "queue pairs that carried messages", NONE),
+	NUMBER("depth", NULL, "messages in flight on each queue pair", NONE),
+	NUMBER("iterations", "iters", "round trips; with a stock peer, the warm-up included", NONE),
+	NUMBER("warmup", NULL, "round trips before the timing began", NONE),
+	NUMBER("elapsed_ns", "elapsed", "time after the warm-up", NANOSECONDS),
+	NUMBER("rtt_mean_ns", "mean", "mean round trip", NANOSECONDS),
+	NUMBER("rtt_min_ns", "min", "shortest round trip", NANOSECONDS),
+	NUMBER("rtt_p50_ns", "p50", "median round trip", NANOSECONDS),
+	NUMBER("rtt_p99_ns", "p99", "99th percentile of the round trips", NANOSECONDS),
+	NUMBER("rtt_p999_ns", "p99.9", "99.9th percentile of the round trips", NANOSECONDS),
+	NUMBER("rtt_max_ns", "max", "longest round trip", NANOSECONDS),
+	{ .key = "throughput_mbps",
+	  .column = "throughput",
+	  .help = "payload of both directions together",
+	  .type = RDMAINFO_REAL,
+	  .unit = RDMAINFO_UNIT_MBPS },
+	NUMBER("gap_min_cycles", "gap_min", "least device clock cycles between receives", NONE),
+	{ .key = "gap_mean_cycles",
+	  .column = "gap_mean",
+	  .help = "mean device clock cycles between receives",
+	  .type = RDMAINFO_REAL },
+	NUMBER("gap_max_cycles", "gap_max", "most device clock cycles between receives", NONE),
+	{ .key = "checked", .help = "whether every byte was verified", .type = RDMAINFO_BOOL },
+	TEXT("status", "ok, or the code of the failure that cut the run short"),
+	{ 0 },
+};
+
+const struct kind result_kind = {
+	.id = RDMAINFO_RESULT,
+	.name = "results",
+	.parents = KIND_BIT(RDMAINFO_HOST),
+	.derived = true,
+	.fields = FIELD_TABLES(fields),
+};
+
+static void set_number(struct rdmainfo_object *result, const char *key, uint64_t number)
+{
+	value_number(object_set(result, key), number);
+}
+
+static void set_missing(struct rdmainfo_object *result, const char *const *keys, const char *why)
+{
+	for (; *keys; keys++)
+		value_fail(object_set(result, *keys), REASON_NOT_APPLICABLE, "%s", why);
+}
+
+#define KEYS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+static void set_conditions(struct rdmainfo_object *result, const struct session *session)
+{
+	static const char *const protocols[] = { [PROTOCOL_RDMAINFO] = "rdmainfo",
+						 [PROTOCOL_STOCK] = "stock",
+						 [PROTOCOL_LOOPBACK] = "loopback" };
+	const struct end *end = &session->end;
+	const struct shape *shape = &end->queues.shape;
+
+	value_text(object_set(result, "device"), end->site.device);
+	set_number(result, "port", end->site.port);
+	if (end->site.gid_index >= 0) {
+		set_number(result, "gid_index", end->site.gid_index);
+		value_text(object_set(result, "gid"), gid_text(&end->site.reach.gid));
+	} else {
+		set_missing(result, KEYS("gid_index", "gid"), "the peer was addressed by its LID");
+	}
+	value_text(object_set(result, "peer"), session->peer);
+	value_text(object_set(result, "protocol"), protocols[session->protocol]);
+	value_text(object_set(result, "transport"), shape->transport->name);
+	set_number(result, "mtu", end->path.mtu);
+	set_number(result, "queue_pairs", shape->lanes);
+	set_number(result, "depth", shape->depth);
+	value_bool(object_set(result, "checked"), shape->check);
+}
+
+static void set_round_trips(struct rdmainfo_object *result, const struct histogram *histogram)
+{
+	size_t used = 0;
+
+	if (!histogram->count) {
+		set_missing(result,
+			    KEYS("rtt_mean_ns", "rtt_min_ns", "rtt_p50_ns", "rtt_p99_ns",
+				 "rtt_p999_ns", "rtt_max_ns"),
+			    "this side timed no whole round trip");
+		return;
+	}
+	set_number(result, "rtt_mean_ns", histogram->sum / histogram->count);
+	set_number(result, "rtt_min_ns", histogram->min);
+	set_number(result, "rtt_p50_ns", histogram_quantile(histogram, 500));
+	set_number(result, "rtt_p99_ns", histogram_quantile(histogram, 990));
+	set_number(result, "rtt_p999_ns", histogram_quantile(histogram, 999));
+	set_number(result, "rtt_max_ns", histogram->max);
+
+	for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
+		used += histogram->buckets[i] != 0;
+
+	struct buckets *buckets =
+		arena_alloc(object_arena(result), sizeof(*buckets) + used * sizeof(struct bucket));
+
+	for (size_t i = 0; buckets && i < HISTOGRAM_BUCKETS; i++) {
+		if (!histogram->buckets[i])
+			continue;
+
+		struct bucket *bucket = &buckets->items[buckets->count++];
+
+		histogram_span(histogram, i, &bucket->low, &bucket->high);
+		bucket->count = histogram->buckets[i];
+	}
+	result->data = buckets;
+}
+
+static void set_measures(struct rdmainfo_object *result, const struct session *session,
+			 uint32_t size)
+{
+	const struct measure *measure = &session->measure;
+	double bits = 2.0 * 8 * size * (double)measure->iterations;
+
+	set_number(result, "size", size);
+	set_number(result, "iterations",
+		   measure->iterations +
+			   (session->protocol == PROTOCOL_STOCK ? measure->warmup : 0));
+	set_number(result, "warmup", measure->warmup);
+	set_number(result, "elapsed_ns", measure->elapsed_ns);
+	if (measure->elapsed_ns)
+		value_real(object_set(result, "throughput_mbps"),
+			   bits * 1000 / (double)measure->elapsed_ns);
+	set_round_trips(result, &measure->round_trips);
+	if (!measure->gaps.count) {
+		set_missing(result, KEYS("gap_min_cycles", "gap_mean_cycles", "gap_max_cycles"),
+			    "needs completion timestamps (--ts) of two receives");
+		return;
+	}
+	set_number(result, "gap_min_cycles", measure->gaps.min);
+	set_number(result, "gap_max_cycles", measure->gaps.max);
+	value_real(object_set(result, "gap_mean_cycles"),
+		   (double)measure->gaps.sum / (double)measure->gaps.count);
+}
+
+int result_add(struct session *session, const struct run *run, int status)
+{
+	struct rdmainfo_pingpong *test = session->test;
+
+	if (run->probe || !session->measure.iterations)
+		return status;
+
+	struct rdmainfo_object *result = object_add(test->results->host, RDMAINFO_RESULT);
+
+	if (result) {
+		set_conditions(result, session);
+		set_measures(result, session, run->size);
+		value_text(object_set(result, "status"),
+			   cause_codes[status ? test->failure.cause : CAUSE_NONE]);
+	}
+	return test->results->arena.exhausted ? fail_no_memory(test) : status;
+}
+
+int rdmainfo_pingpong_results(struct rdmainfo_pingpong *test,
+			      struct rdmainfo_object *const **results, size_t *count)
+{
+	*results = NULL;
+	*count = 0;
+	return test->results ? rdmainfo_list(test->results->host, RDMAINFO_RESULT, results, count)
+			     : 0;
+}
+
+int rdmainfo_pingpong_bucket(struct rdmainfo_object *result, size_t index, uint64_t *low_ns,
+			     uint64_t *high_ns, uint64_t *count)
+{
+	const struct buckets *buckets = result->data;
+
+	if (result->kind != &result_kind)
+		return -EINVAL;
+	if (!buckets || index >= buckets->count)
+		return -ENOENT;
+	*low_ns = buckets->items[index].low;
+	*high_ns = buckets->items[index].high;
+	*count = buckets->items[index].count;
+	return 0;
+}
