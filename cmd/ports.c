@@ -1,12 +1,42 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "common/cli.h"
+#include "common/report.h"
+
+#define LINK_KEYS "device,port,state,phys_state,link_layer,rate_mbps,lid,sm_lid,netdev"
+
+static bool fabric;
+
+static const struct view fabric_view = {
+	RDMAINFO_PORT,
+	.table = "device,port,state,rate_mbps,neighbor_description,neighbor_port,sm_description,"
+		 "widths_enabled,speeds_enabled,neighbor_widths_enabled,neighbor_speeds_enabled",
+	.json = LINK_KEYS
+	",active_width,active_speed,neighbor_description,neighbor_guid,"
+	"neighbor_port,neighbor_type,sm_description,sm_guid,widths_enabled,"
+	"widths_supported,speeds_enabled,speeds_supported,neighbor_widths_enabled,"
+	"neighbor_widths_supported,neighbor_speeds_enabled,neighbor_speeds_supported",
+};
+
+static int run(struct cli *cli)
+{
+	struct rows ports = rows_list(rdmainfo_host(cli->ctx), RDMAINFO_PORT);
+
+	report_print(cli, fabric ? &fabric_view : &cli->command->view, ports);
+	explain_gaps(cli, RDMAINFO_PORT, ports);
+	return EXIT_SUCCESS;
+}
+
+static const struct cli_option options[] = {
+	{ "fabric", 0, NULL, "ask the other end of the cable, and the subnet manager",
+	  .flag = &fabric },
+	{ 0 },
+};
 
 static const struct command command = {
 	.name = "ports",
 	.shared = CLI_LISTING,
-	.view = { RDMAINFO_PORT,
-		  .table = "device,port,state,phys_state,link_layer,rate_mbps,lid,sm_lid,netdev",
-		  .json = "device,port,state,phys_state,link_layer,rate_mbps,lid,sm_lid,netdev" },
+	.options = options,
+	.view = { RDMAINFO_PORT, .table = LINK_KEYS, .json = LINK_KEYS },
+	.run = run,
 };
 
 int main(int argc, char **argv)

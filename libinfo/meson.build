@@ -5,7 +5,7 @@ libinfo_arguments = []
 libinfo_sources = []
 libinfo_headers = files('include/rdmainfo/context.h', 'include/rdmainfo/object.h', 'include/rdmainfo/snapshot.h')
 
-foreach folder : ['util', 'source', 'model', 'components', 'judge', 'snapshot', 'fabric', 'traffic', 'watch']
+foreach folder : ['util', 'source', 'model', 'components', 'judge', 'snapshot', 'traffic', 'watch']
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif

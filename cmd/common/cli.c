@@ -49,7 +49,7 @@ static const struct {
 	{ CLI_COLUMNS,
 	  { "output-all", 'O', NULL, "print all columns that send no packets",
 	    .flag = &cli.all_columns } },
-	{ CLI_COLUMNS,
+	{ CLI_KEYS,
 	  { "list-columns", 'H', NULL, "list the columns there are",
 	    .flag = &asked.list_columns } },
 	{ CLI_COLUMNS, { "noheadings", 'n', NULL, "print no headings", .flag = &cli.no_headings } },

@@ -48,11 +48,12 @@ struct cli_option {
 
 /* Groups of shared options. */
 enum {
-	CLI_JSON = 1 << 0,    /* -J */
-	CLI_COLUMNS = 1 << 1, /* -o, -O, --list-columns, -n, -r, --sort, --color */
-	CLI_SOURCE = 1 << 2,  /* --sysroot, --from */
-	CLI_DEVICES = 1 << 3, /* [DEVICE[:PORT]]..., --exclude */
-	CLI_PID = 1 << 4,     /* --pid */
+	CLI_JSON = 1 << 0,		 /* -J */
+	CLI_KEYS = 1 << 5,		 /* --list-columns */
+	CLI_COLUMNS = 1 << 1 | CLI_KEYS, /* -o, -O, -n, -r, --sort, --color */
+	CLI_SOURCE = 1 << 2,		 /* --sysroot, --from */
+	CLI_DEVICES = 1 << 3,		 /* [DEVICE[:PORT]]..., --exclude */
+	CLI_PID = 1 << 4,		 /* --pid */
 	CLI_LISTING = CLI_JSON | CLI_COLUMNS | CLI_SOURCE | CLI_DEVICES,
 };
 

@@ -7,5 +7,6 @@
 #include <rdmainfo/context.h>
 #include <rdmainfo/object.h>
 #include <rdmainfo/snapshot.h>
+#include <rdmainfo/watch.h>
 
 #endif

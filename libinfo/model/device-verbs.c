@@ -23,6 +23,18 @@ static int decode_if_supported(uint64_t raw, struct value *out)
 		   : value_fail(out, REASON_ABSENT, "the device does not support it");
 }
 
+static int read_fw_ver(struct rdmainfo_object *object, struct value *out)
+{
+	const struct verbs_device *device = verbs_device_of(object);
+	const struct ibv_device_attr *attr = device ? &device->attr.orig_attr : NULL;
+
+	if (!attr)
+		return verbs_read(object, out);
+	if (!attr->fw_ver[0])
+		return value_fail(out, REASON_ABSENT, "the provider gives no firmware version");
+	return value_printf(out, "%.*s", (int)sizeof(attr->fw_ver), attr->fw_ver);
+}
+
 static int if_it_has_comp_counters(struct rdmainfo_object *object, struct value *out)
 {
 	const struct verbs_device *device = verbs_device_of(object);
@@ -54,6 +66,9 @@ const struct rdmainfo_field device_verbs_fields[] = {
 	FIELD("transport", RDMAINFO_STRING, transport, decode_name,
 	      "InfiniBand,iWARP,usNIC,usNIC UDP,unspecified",
 	      "transport; RoCE counts as InfiniBand"),
+	{ "fw_ver", .help = "firmware version, as the provider words it",
+	  .cost = RDMAINFO_COST_OPENS_DEVICE, .read = read_fw_ver,
+	  .verbs = OF_DEVICE(attr.orig_attr.fw_ver[0], NULL) },
 	HEX("vendor_id", orig_attr.vendor_id, "vendor, as the driver gives it"),
 	LIMIT(vendor_part_id, "the vendor's part number"),
 	HEX("hw_ver", orig_attr.hw_ver, "hardware version"),

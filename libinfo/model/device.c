@@ -9,8 +9,6 @@
 #include "model/context.h"
 #include "util/text.h"
 
-#define UVERBS_PATH "/sys/class/infiniband_verbs"
-
 struct host *host_of(struct rdmainfo_object *object)
 {
 	struct rdmainfo_object *host = object->tree->host;
@@ -20,10 +18,18 @@ struct host *host_of(struct rdmainfo_object *object)
 	return host->data;
 }
 
+struct rdmainfo_object *device_add(struct rdmainfo_object *host, const char *name)
+{
+	const char *path = arena_printf(object_arena(host), DEVICES_PATH "/%s", name);
+	struct rdmainfo_object *device =
+		object_add_at(host, RDMAINFO_DEVICE, path, sizeof(struct device));
+
+	return value_text(object_set(device, "name"), name) ? NULL : device;
+}
+
 static int scan_devices(struct rdmainfo_object *host, struct value *why)
 {
 	struct strings names = attribute_list(host, DEVICES_PATH, why);
-	struct arena *arena = object_arena(host);
 
 	if (why->reason == REASON_ABSENT)
 		return value_fail(why, REASON_ABSENT, "there is no " DEVICES_PATH "%s",
@@ -32,14 +38,9 @@ static int scan_devices(struct rdmainfo_object *host, struct value *why)
 	if (!why->reason && !names.count)
 		return value_fail(why, REASON_ABSENT,
 				  DEVICES_PATH " is empty, so no driver has found an adapter");
-	for (size_t i = 0; i < names.count; i++) {
-		const char *path = arena_printf(arena, DEVICES_PATH "/%s", names.items[i]);
-		struct rdmainfo_object *device =
-			object_add_at(host, RDMAINFO_DEVICE, path, sizeof(struct device));
-
-		if (value_text(object_set(device, "name"), names.items[i]))
+	for (size_t i = 0; i < names.count; i++)
+		if (!device_add(host, names.items[i]))
 			return -ENOMEM;
-	}
 	return 0;
 }
 

@@ -5,12 +5,21 @@
 #include "model/object.h"
 
 #define DEVICES_PATH "/sys/class/infiniband"
+#define UVERBS_PATH "/sys/class/infiniband_verbs"
 
 /* A device's `data`. */
 struct device {
 	bool pci_is_known;
 	const char *pci_path;
 	struct verbs_report *verbs;
+};
+
+/* A port's `data`. */
+struct port {
+	/* The rest of what its `rate` file said. */
+	uint64_t lanes;
+	const char *speed;
+	struct answer *answers; /* to management packets */
 };
 
 /* A host's `data`, for what is read once for all devices. */
@@ -23,6 +32,8 @@ struct host {
 
 /* NULL when out of memory. */
 struct host *host_of(struct rdmainfo_object *object);
+
+struct rdmainfo_object *device_add(struct rdmainfo_object *host, const char *name);
 
 /* Where in sysfs the device's PCI function is, or NULL. */
 const char *device_pci_path(struct rdmainfo_object *device);

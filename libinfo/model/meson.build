@@ -12,6 +12,7 @@ libinfo_sources += files(
   'object.c',
   'pending.c',
   'pkey.c',
+  'port-fabric.c',
   'port-netdev.c',
   'port-verbs.c',
   'port.c',

@@ -214,6 +214,7 @@ int value_texts(struct value *out, const struct strings *texts);
 int value_number(struct value *out, uint64_t number);
 int value_real(struct value *out, double real);
 int value_bool(struct value *out, bool truth);
+int value_guid(struct value *out, const uint8_t bytes[8]);
 int value_time(struct value *out, uint64_t ns_since_epoch); /* as RFC 3339, in UTC */
 int value_fail(struct value *out, enum reason reason, const char *format, ...) PRINTF_LIKE(3);
 

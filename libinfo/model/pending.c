@@ -11,8 +11,7 @@ static const struct rdmainfo_field none[1];
 WEAK const struct rdmainfo_field host_component_fields[1] = { { 0 } },
 				 host_health_fields[1] = { { 0 } },
 				 device_health_fields[1] = { { 0 } },
-				 port_health_fields[1] = { { 0 } },
-				 port_fabric_fields[1] = { { 0 } };
+				 port_health_fields[1] = { { 0 } };
 PENDING(component_kind, RDMAINFO_COMPONENT, "components");
 PENDING(user_kind, RDMAINFO_USER, "users");
 PENDING(pci_kind, RDMAINFO_PCI, "pci_devices");

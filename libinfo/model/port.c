@@ -14,12 +14,6 @@ static const char state_names[] = "NOP,DOWN,INIT,ARMED,ACTIVE,ACTIVE_DEFER";
 static const char phys_state_names[] =
 	",Sleep,Polling,Disabled,PortConfigurationTraining,LinkUp,LinkErrorRecovery,Phy Test";
 
-/* A port's `data`: the rest of what its `rate` file said. */
-struct link {
-	uint64_t lanes;
-	const char *speed;
-};
-
 static int scan_ports(struct rdmainfo_object *device, struct value *why)
 {
 	struct strings names = attribute_list(device, "ports", why);
@@ -33,7 +27,7 @@ static int scan_ports(struct rdmainfo_object *device, struct value *why)
 		port = object_add_at(device, RDMAINFO_PORT,
 				     arena_printf(object_arena(device), "%s/ports/%s", device->path,
 						  names.items[i]),
-				     sizeof(struct link));
+				     sizeof(struct port));
 		if (value_number(object_set(port, "port"), number))
 			return -ENOMEM;
 	}
@@ -66,7 +60,7 @@ static int if_in_a_subnet(struct rdmainfo_object *port, struct value *out)
 /* "100 Gb/sec (4X EDR)". Old kernels leave out the name of SDR. */
 static int parse_rate(const char *text, struct value *out)
 {
-	struct link *link = out->object->data;
+	struct port *link = out->object->data;
 	const char *detail;
 	uint64_t mbps;
 	char *end;
@@ -94,19 +88,19 @@ static int if_rate_is_known(struct rdmainfo_object *port, struct value *out)
 
 	if (rate->reason)
 		return value_copy(out, rate);
-	if (!((struct link *)port->data)->lanes)
+	if (!((struct port *)port->data)->lanes)
 		return value_fail(out, REASON_ABSENT, "the kernel gives the rate alone");
 	return 0;
 }
 
 static int read_width(struct rdmainfo_object *port, struct value *out)
 {
-	return value_number(out, ((struct link *)port->data)->lanes);
+	return value_number(out, ((struct port *)port->data)->lanes);
 }
 
 static int read_speed(struct rdmainfo_object *port, struct value *out)
 {
-	const char *speed = ((struct link *)port->data)->speed;
+	const char *speed = ((struct port *)port->data)->speed;
 
 	return speed ? value_text(out, speed)
 		     : value_fail(out, REASON_ABSENT, "the kernel gives no name for the speed");
@@ -114,7 +108,7 @@ static int read_speed(struct rdmainfo_object *port, struct value *out)
 
 static int read_lane_rate(struct rdmainfo_object *port, struct value *out)
 {
-	uint64_t lanes = ((struct link *)port->data)->lanes, mbps;
+	uint64_t lanes = ((struct port *)port->data)->lanes, mbps;
 
 	if (!lanes || !object_number(port, "rate_mbps", &mbps))
 		return value_copy(out, object_get(port, "rate_mbps"));
@@ -139,7 +133,6 @@ static int read_gid_half(struct rdmainfo_object *port, struct value *out, size_t
 {
 	struct value text = { .object = port };
 	struct in6_addr gid;
-	const uint8_t *half = gid.s6_addr + offset;
 
 	if (attribute_read(port, "gids/0", &text))
 		return -ENOMEM;
@@ -147,8 +140,7 @@ static int read_gid_half(struct rdmainfo_object *port, struct value *out, size_t
 		return value_copy(out, &text);
 	if (!gid_parse(text.text, &gid))
 		return value_malformed(out, text.text, "a GID");
-	return value_printf(out, "%02x%02x:%02x%02x:%02x%02x:%02x%02x", half[0], half[1], half[2],
-			    half[3], half[4], half[5], half[6], half[7]);
+	return value_guid(out, gid.s6_addr + offset);
 }
 
 static int read_subnet_prefix(struct rdmainfo_object *port, struct value *out)

@@ -124,6 +124,12 @@ int value_bool(struct value *out, bool truth)
 	return value_number(out, truth);
 }
 
+int value_guid(struct value *out, const uint8_t bytes[8])
+{
+	return value_printf(out, "%02x%02x:%02x%02x:%02x%02x:%02x%02x", bytes[0], bytes[1],
+			    bytes[2], bytes[3], bytes[4], bytes[5], bytes[6], bytes[7]);
+}
+
 int value_time(struct value *out, uint64_t ns_since_epoch)
 {
 	time_t seconds = (time_t)(ns_since_epoch / NS_PER_S);

@@ -1,0 +1,1 @@
+commands += {'asyncwatch': files('asyncwatch.c')}

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Subnet management packets that only read. */
+#pragma once
+
+#include <stdint.h>
+
+#include "source/guard.h"
+
+#define SMP_DATA_SIZE 64
+
+enum smp_route {
+	SMP_LOCAL,
+	SMP_NEIGHBOR,
+	SMP_BY_LID
+};
+
+struct smp_request {
+	char device[64];
+	uint32_t port;
+	/* Unless 0, nothing is sent if libibumad knows the port by another GUID. */
+	uint64_t port_guid;
+	enum smp_route route;
+	uint16_t lid;
+	uint8_t service_level;
+	uint16_t attribute;
+	uint32_t modifier;
+};
+
+enum smp_failure {
+	SMP_OTHER_PORT = 1,
+	SMP_NO_MODULE,
+	SMP_NO_NODE,
+	SMP_DENIED,
+	SMP_NO_ANSWER,
+	SMP_REJECTED,
+};
+
+/*
+ * A job for guard_run(). It gives 0 with the attribute's SMP_DATA_SIZE bytes, an enum smp_failure,
+ * or a negative errno.
+ */
+int smp_get(struct worker *worker, const void *request);
