@@ -1,3 +1,9 @@
+compat_programs += {
+  'ibv_asyncwatch': {'sources': files('ibv-asyncwatch.c')},
+  'ibv_devices': {'sources': files('ibv-devices.c')},
+  'ibv_devinfo': {'sources': files('ibv-devinfo.c', 'devinfo-layout.c')},
+}
+
 # Built apart from the commands, so that tests can have the stock programs on their PATH.
 foreach name, program : compat_programs
   built = executable(
