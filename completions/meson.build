@@ -1,0 +1,9 @@
+datadir = get_option('datadir')
+
+install_data(
+  'rdmainfo.bash',
+  rename: 'rdmainfo',
+  install_dir: datadir / 'bash-completion/completions',
+)
+install_data('_rdmainfo', install_dir: datadir / 'zsh/site-functions')
+install_data('rdmainfo.fish', install_dir: datadir / 'fish/vendor_completions.d')

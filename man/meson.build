@@ -1,0 +1,48 @@
+# The lists of columns come from the commands themselves, so those must be able to run here.
+man = get_option('man').require(
+  meson.can_run_host_binaries(),
+  error_message: 'a cross build needs an exe_wrapper for the man pages',
+)
+scdoc = find_program('scdoc', required: man, native: true)
+if not scdoc.found()
+  subdir_done()
+endif
+
+pages = {'rdmainfo.1': [], 'librdmainfo.3': []}
+foreach name, program : command_programs
+  pages += {'rdmainfo-@0@.1'.format(name): program}
+endforeach
+if get_option('compat')
+  pages += {'rdmainfo-compat.7': []}
+endif
+
+includes = []
+foreach name : ['compat-pingpong', 'device-options', 'exit-status', 'output-options', 'source-options']
+  if fs.exists('include' / name + '.scd')
+    includes += files('include' / name + '.scd')
+  endif
+endforeach
+
+foreach page, program : pages
+  if not fs.exists(page + '.scd')
+    continue
+  endif
+  columns = []
+  if fs.read(page + '.scd').contains('@columns@')
+    columns = custom_target(
+      output: page + '.columns',
+      command: [program, '--list-columns'],
+      capture: true,
+    )
+  endif
+  custom_target(
+    input: [page + '.scd', columns],
+    output: page,
+    command: [files('render'), '@INPUT@'],
+    env: {'SCDOC': scdoc.full_path()},
+    depend_files: includes,
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man' + page.split('.')[1],
+  )
+endforeach

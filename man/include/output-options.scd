@@ -1,0 +1,32 @@
+*-J*, *--json*
+	Print JSON, as *rdmainfo*(1) describes.
+
+*-o*, *--output* _COLUMNS_
+	Print these columns, given with commas between, in any case, by column name or JSON key.
+	With *+* in front they are added to the default ones.
+
+*-O*, *--output-all*
+	Print all columns, except those that send packets into the fabric.
+
+*-H*, *--list-columns*
+	List the columns, with their types and meanings.
+
+*-n*, *--noheadings*
+	Print no headings.
+
+*-r*, *--raw*
+	Print values unscaled and one space apart. A space or a control character in a value
+	becomes *\\x*_NN_.
+
+*-x*, *--sort* _COLUMN_
+	Sort by this column. Names sort naturally, and missing values come last.
+
+*--color*[=_WHEN_]
+	Use colour: *auto*, *always* or *never*. With *auto*, the default, only a terminal gets
+	colour, and not if *NO_COLOR* is set.
+
+*-h*, *--help*
+	Show a summary of the options.
+
+*-V*, *--version*
+	Show the version.

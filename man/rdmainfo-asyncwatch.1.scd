@@ -1,0 +1,100 @@
+rdmainfo-asyncwatch(1)
+
+# NAME
+
+rdmainfo-asyncwatch - follow the events of RDMA devices
+
+# SYNOPSIS
+
+*rdmainfo asyncwatch* [_OPTION_]... [_DEVICE_[:_PORT_]]...
+
+# DESCRIPTION
+
+Prints a line for each event of all devices, or of those named, and says what changed. It follows
+devices as they are added, renamed and removed, and can start when there are none. Once it is
+watching, it says so on the standard error. A device that cannot be opened is named there once, and
+tried again while the others are watched.
+
+It sleeps between events, and wakes every 5 seconds to catch device changes in a container that gets
+no uevents. It closes a device as soon as its removal begins, so it does not hold up *rdma link del*
+or the unloading of a driver.
+
+## Events
+
+*PORT_ACTIVE*, *PORT_ERR*
+	The port has become active, or has stopped being so. The old and new state and rate are
+	given.
+
+*GID_CHANGE*, *PKEY_CHANGE*
+	The entries added and removed are given. The kernel does not say which entry an event is
+	about, so the first event of a burst may carry the changes of all.
+
+*LID_CHANGE*, *SM_CHANGE*, *CLIENT_REREGISTER*, *DEVICE_SPEED_CHANGE*
+	The old and new LID, subnet manager or rate are given.
+
+*DEVICE_FATAL*
+	The device has failed, or is being removed.
+
+*DEVICE_ADDED*, *DEVICE_RENAMED*, *DEVICE_REMOVED*
+	A named device stays watched under its new name.
+
+Errors of other processes' queues go to those processes alone, and are not seen here.
+
+# OPTIONS
+
+*-e*, *--event* _EVENTS_
+	Print only these events, given with commas between.
+
+*-c*, *--count* _N_
+	End after _N_ events.
+
+*-t*, *--timeout* _SECONDS_
+	End after this time. If *--count* is not reached by then, the exit status is 1.
+
+*-i*, *--initial*
+	Begin with *PORT_ACTIVE* or *PORT_ERR* for each port as it is, also for a device that is
+	added later. A script that waits for a state so cannot miss it.
+
+*-J*, *--json*
+	Print one JSON object a line, with the keys below.
+
+*-H*, *--list-columns*
+	List those keys.
+
+*-h*, *--help*
+	Show a summary of the options.
+
+*-V*, *--version*
+	Show the version.
+
+_DEVICE_[:_PORT_]
+	Watch only these devices or ports, which need not exist yet. _DEVICE_ may be a glob or the
+	name of a netdev.
+
+*--exclude* _DEVICES_
+	Leave out these, given in the same way with commas between.
+
+# KEYS
+
+@columns@
+
+# EXIT STATUS
+
+*0*
+	The count was reached, or the time ended and no count was given.
+
+*1*
+	The time ended first, or the output could not be written.
+
+*2*
+	Bad usage.
+
+# EXAMPLES
+
+Wait up to a minute for a port to be active:
+
+	rdmainfo asyncwatch mlx5_0:1 --initial --event PORT_ACTIVE --count 1 --timeout 60
+
+# SEE ALSO
+
+*rdmainfo*(1), *rdmainfo-ports*(1), *ibv_get_async_event*(3)
