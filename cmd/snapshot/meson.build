@@ -1,0 +1,1 @@
+commands += {'snapshot': files('snapshot.c')}

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "common/cli.h"
+#include "common/output-file.h"
+
+static const char *output_path;
+static bool with_fabric;
+
+static int run(struct cli *cli)
+{
+	char *line;
+
+	output_file_begin(output_path);
+	cli_check(cli, rdmainfo_take_snapshot(cli->ctx, with_fabric ? RDMAINFO_SNAPSHOT_FABRIC : 0,
+					      &line));
+	fputs(line, stdout);
+	free(line);
+	output_file_commit();
+	return EXIT_SUCCESS;
+}
+
+static const struct cli_option options[] = {
+	{ "output-file", 0, "FILE", "write to this file, whole or not at all", .text = &output_path,
+	  .complete = COMPLETE_FILE },
+	{ "fabric", 0, NULL, "also ask the fabric about each InfiniBand link",
+	  .flag = &with_fabric },
+	{ 0 },
+};
+
+static const struct command command = {
+	.name = "snapshot",
+	.shared = CLI_JSON | CLI_SOURCE | CLI_PID,
+	.options = options,
+	.run = run,
+};
+
+int main(int argc, char **argv)
+{
+	return cli_main(&command, argc, argv);
+}

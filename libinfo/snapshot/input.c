@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "snapshot/input.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BLOCK_SIZE ((size_t)64 * 1024)
+#define UTF8_MARK "\xef\xbb\xbf"
+
+struct input {
+	int fd;
+	bool is_utf16;
+	iconv_t from_utf16;
+	size_t raw_size, text_size;
+	char raw[BLOCK_SIZE];
+	/* What is left of a line, and a block that has grown by half as UTF-8. */
+	char text[3 * BLOCK_SIZE];
+};
+
+/* Fills the block, unless the file ends. Gives how much was added. */
+static ssize_t read_block(struct input *input)
+{
+	size_t before = input->raw_size;
+
+	while (input->raw_size < BLOCK_SIZE) {
+		ssize_t got =
+			read(input->fd, input->raw + input->raw_size, BLOCK_SIZE - input->raw_size);
+
+		if (!got)
+			break;
+		if (got < 0 && errno != EINTR)
+			return -errno;
+		input->raw_size += got > 0 ? (size_t)got : 0;
+	}
+	return (ssize_t)(input->raw_size - before);
+}
+
+/* Windows PowerShell saves whatever is redirected as UTF-16. */
+static int choose_encoding(struct input *input)
+{
+	if (memcmp(input->raw, "\xff\xfe", 2) != 0 && memcmp(input->raw, "\xfe\xff", 2) != 0)
+		return 0;
+	input->from_utf16 = iconv_open("UTF-8", "UTF-16");
+	input->is_utf16 = input->from_utf16 != (iconv_t)-1;
+	return input->is_utf16 ? 0 : -EILSEQ;
+}
+
+static int decode_block(struct input *input)
+{
+	char *from = input->raw, *to = input->text + input->text_size;
+	size_t room = sizeof(input->text) - 1 - input->text_size;
+
+	if (!input->is_utf16) {
+		to = mempcpy(to, from, input->raw_size);
+		input->raw_size = 0;
+	} else if (iconv(input->from_utf16, &from, &input->raw_size, &to, &room) == (size_t)-1 &&
+		   errno != EINVAL) {
+		return -EILSEQ;
+	}
+	memmove(input->raw, from, input->raw_size);
+	input->text_size = (size_t)(to - input->text);
+	return 0;
+}
+
+static void trim_piece(struct piece *piece)
+{
+	while (piece->length && piece->text[piece->length - 1] == '\r')
+		piece->length--;
+	piece->text[piece->length] = '\0';
+	/* On any line, since files get concatenated. */
+	if (piece->starts_line && !strncmp(piece->text, UTF8_MARK, strlen(UTF8_MARK))) {
+		piece->text += strlen(UTF8_MARK);
+		piece->length -= strlen(UTF8_MARK);
+	}
+}
+
+int input_read(int fd, int (*take)(void *context, struct piece *piece), void *context)
+{
+	struct input *input = calloc(1, sizeof(*input));
+	bool starts_line = true, is_last = false;
+	size_t line = 1;
+	int error = 0;
+
+	if (!input)
+		return -ENOMEM;
+	input->fd = fd;
+	for (bool is_first = true; !error && !is_last; is_first = false) {
+		ssize_t got = read_block(input);
+		char *at = input->text, *end;
+
+		is_last = input->raw_size < BLOCK_SIZE;
+		error = got < 0 ? (int)got : is_first ? choose_encoding(input) : 0;
+		error = error ?: decode_block(input);
+		for (end = at + input->text_size; !error && at < end;) {
+			char *stop = memchr(at, '\n', (size_t)(end - at));
+			struct piece piece = { at, (size_t)((stop ?: end) - at), line,
+					       starts_line };
+
+			/* The start of a line is handed over whole, for its prefix. */
+			if (!stop && !is_last && piece.length < BLOCK_SIZE)
+				break;
+			at = stop ? stop + 1 : end;
+			starts_line = stop;
+			line += starts_line;
+			trim_piece(&piece);
+			error = take(context, &piece);
+		}
+		input->text_size = (size_t)(end - at);
+		memmove(input->text, at, input->text_size);
+	}
+	if (input->is_utf16)
+		iconv_close(input->from_utf16);
+	free(input);
+	return error;
+}

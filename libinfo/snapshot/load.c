@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* One snapshot in place of the machine, or as its earlier reading. */
+#include <errno.h>
+#include <rdmainfo/snapshot.h>
+
+#include "model/context.h"
+#include "snapshot/gather.h"
+#include "snapshot/read.h"
+
+struct load {
+	struct rdmainfo_ctx *ctx;
+	const char *name;
+	struct tree *tree;
+};
+
+static int receive(void *context, const struct arrival *arrival)
+{
+	struct load *load = context;
+
+	if (!arrival->tree)
+		return context_fail(load->ctx, -EBADMSG, "%s: %s%s%s", load->name,
+				    arrival->prefix ?: "", arrival->prefix ? ": " : "",
+				    arrival->problem);
+	if (!load->tree) {
+		load->tree = arrival->tree;
+		return 0;
+	}
+	tree_free(arrival->tree);
+	return context_fail(load->ctx, -EBADMSG,
+			    "%s: holds another snapshot at line %zu; give one alone, or compare "
+			    "them with 'rdmainfo diff'",
+			    load->name, arrival->line);
+}
+
+int snapshot_read(struct rdmainfo_ctx *ctx, const char *path, struct tree **tree)
+{
+	struct load load = { ctx, gather_name(path) };
+	int error = gather(ctx, path, receive, &load);
+
+	if (error)
+		tree_free(load.tree);
+	else
+		*tree = load.tree;
+	return error;
+}
+
+int rdmainfo_load_snapshot(struct rdmainfo_ctx *ctx, const char *path)
+{
+	struct tree *old = ctx->tree;
+	int error = snapshot_read(ctx, path, &ctx->tree);
+
+	if (error)
+		return error;
+	tree_free(old);
+	ctx->live = false;
+	return 0;
+}
+
+int rdmainfo_load_baseline(struct rdmainfo_ctx *ctx, const char *path)
+{
+	/* Objects may point into it. */
+	if (ctx->baseline)
+		return context_fail(ctx, -EBUSY, "there is an earlier reading already");
+	return snapshot_read(ctx, path, &ctx->baseline);
+}

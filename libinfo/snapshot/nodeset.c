@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "snapshot/nodeset.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define MAX_DIGITS 18
+
+/* A name around the number that it folds on. */
+struct name {
+	const char *text, *digits, *suffix;
+	int prefix_length, width;
+};
+
+/* The last number before any domain or port: 7 in rack2-n7.ib0, 3 in mlx5_3:1. */
+static struct name split(const char *text)
+{
+	const char *end = text + strcspn(text, ".:"), *start;
+
+	while (end > text && !isdigit((unsigned char)end[-1]))
+		end--;
+	for (start = end; start > text && end - start < MAX_DIGITS; start--)
+		if (!isdigit((unsigned char)start[-1]))
+			break;
+	if (start == end)
+		start = end = text + strlen(text);
+	return (struct name){ text, start, end, (int)(start - text), (int)(end - start) };
+}
+
+static int compare_patterns(const struct name *a, const struct name *b)
+{
+	int shorter = a->prefix_length < b->prefix_length ? a->prefix_length : b->prefix_length;
+
+	return strncmp(a->text, b->text, (size_t)shorter) ?: a->prefix_length - b->prefix_length
+	       ?: !!a->width - !!b->width		  ?: strcmp(a->suffix, b->suffix);
+}
+
+int nodeset_compare(const char *left, const char *right)
+{
+	struct name a = split(left), b = split(right);
+
+	return compare_patterns(&a, &b) ?: a.width - b.width ?: strcmp(a.digits, b.digits);
+}
+
+/* Whether @next is @steps after @first, with the padding of @first. */
+static bool follows(const struct name *first, size_t steps, const struct name *next)
+{
+	char expected[MAX_DIGITS + 3];
+	int width = snprintf(expected, sizeof(expected), "%0*llu", first->width,
+			     strtoull(first->digits, NULL, 10) + steps);
+
+	return width == next->width && !strncmp(expected, next->digits, (size_t)width);
+}
+
+static char *put_ranges(char *end, const char *const *names, size_t count)
+{
+	for (size_t i = 0, length; i < count; i += length) {
+		struct name first = split(names[i]), last = first;
+
+		for (length = 1; i + length < count; length++) {
+			struct name next = split(names[i + length]);
+
+			if (!follows(&first, length, &next))
+				break;
+			last = next;
+		}
+		end += sprintf(end, "%c%.*s", i ? ',' : '[', first.width, first.digits);
+		if (length > 1)
+			end += sprintf(end, "-%.*s", last.width, last.digits);
+	}
+	return stpcpy(end, "]");
+}
+
+char *nodeset_fold(struct arena *arena, const char *const *names, size_t count)
+{
+	char *text, *end, *folded;
+	size_t size = 1;
+
+	for (size_t i = 0; i < count; i++)
+		size += strlen(names[i]) + strlen("[]");
+	text = end = calloc(1, size);
+	for (size_t i = 0, alike; text && i < count; i += alike) {
+		struct name first = split(names[i]);
+
+		for (alike = 1; first.width && i + alike < count; alike++) {
+			struct name next = split(names[i + alike]);
+
+			if (compare_patterns(&first, &next))
+				break;
+		}
+		end = stpcpy(end, i ? "," : "");
+		if (alike == 1) {
+			end = stpcpy(end, first.text);
+			continue;
+		}
+		end = mempcpy(end, first.text, (size_t)first.prefix_length);
+		end = stpcpy(put_ranges(end, names + i, alike), first.suffix);
+	}
+	folded = text ? arena_strdup(arena, text) : NULL;
+	arena->exhausted |= !folded;
+	free(text);
+	return folded;
+}
+
+struct expansion {
+	struct arena *arena;
+	struct strings *names;
+	const char *next; /* what follows the pattern in hand */
+	char name[NODESET_MAX_LENGTH + MAX_DIGITS + 1];
+};
+
+static const char *parse_bound(const char *text, uint64_t *bound)
+{
+	size_t width = strspn(text, DIGITS);
+
+	*bound = strtoull(text, NULL, 10);
+	return width && width <= MAX_DIGITS ? text + width : NULL;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): each level adds to a name of bounded length. */
+static int expand(struct expansion *job, size_t used, const char *pattern)
+{
+	size_t plain = strcspn(pattern, "[], \t\r\n");
+	const char *at = pattern + plain, *close = strchr(at, ']');
+	int error = 0;
+
+	if (used + plain > NODESET_MAX_LENGTH || *at == ']' || (*at == '[' && !close))
+		return -EINVAL;
+	memcpy(job->name + used, pattern, plain);
+	used += plain;
+	if (*at != '[') {
+		job->next = at;
+		if (job->names->count >= NODESET_MAX_NAMES)
+			return -E2BIG;
+		return strings_add(job->arena, job->names,
+				   arena_strndup(job->arena, job->name, used));
+	}
+	while (!error && at != close) {
+		int width = (int)strspn(++at, DIGITS);
+		uint64_t first, last;
+
+		at = parse_bound(at, &first);
+		last = first;
+		if (at && *at == '-')
+			at = parse_bound(at + 1, &last);
+		if (!at || (*at != ',' && at != close) || last < first)
+			return -EINVAL;
+		for (uint64_t number = first; !error && number <= last; number++) {
+			int length = sprintf(job->name + used, "%0*" PRIu64, width, number);
+
+			error = expand(job, used + (size_t)length, close + 1);
+		}
+	}
+	return error;
+}
+
+int nodeset_expand(struct arena *arena, const char *list, struct strings *names)
+{
+	struct expansion job = { arena, names, list };
+	int error = 0;
+
+	while (!error && *(job.next += strspn(job.next, ", \t\r\n")))
+		error = expand(&job, 0, job.next);
+	return error;
+}

@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* JSON as a frozen tree. A bad value spoils itself alone; a row that cannot be placed, the whole.
+ */
+#include "snapshot/read.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "snapshot/format.h"
+#include "snapshot/index.h"
+#include "util/json-row.h"
+#include "util/text.h"
+
+#define TWO_TO_THE_64 18446744073709551616.0
+
+struct reader {
+	struct tree *tree;
+	struct json_object *top;
+	struct index parents; /* devices by name, and each one's ports by number */
+	char *problem;
+};
+
+static PRINTF_LIKE(2) int refuse(const struct reader *reader, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(reader->problem, PROBLEM_SIZE, format, arguments);
+	va_end(arguments);
+	return -EBADMSG;
+}
+
+/* NULL also if @object is none. */
+static struct json_object *member(struct json_object *object, const char *key)
+{
+	return json_object_object_get(object, key);
+}
+
+static const char *as_text(struct json_object *json)
+{
+	const char *text =
+		json_object_is_type(json, json_type_string) ? json_object_get_string(json) : NULL;
+
+	return text && strlen(text) == (size_t)json_object_get_string_len(json) ? text : NULL;
+}
+
+/* jq writes large numbers with an exponent, and rounds the largest up to 2^64. */
+static bool as_number(struct json_object *json, uint64_t *number)
+{
+	double real;
+
+	if (as_text(json))
+		return parse_u64(as_text(json), number);
+	if (json_object_is_type(json, json_type_int)) {
+		*number = json_object_get_uint64(json);
+		return json_object_get_int64(json) >= 0;
+	}
+	real = json_object_is_type(json, json_type_double) ? json_object_get_double(json) : -1;
+	if (!(real >= 0 && real <= TWO_TO_THE_64))
+		return false;
+	*number = real < TWO_TO_THE_64 ? (uint64_t)real : UINT64_MAX;
+	return (double)*number == real;
+}
+
+/* The exact copy holds unless the number has been changed by more than rounding to 15 digits. */
+static uint64_t unrounded(struct json_object *row, const char *key, uint64_t number)
+{
+	uint64_t exact;
+
+	if (number < LARGEST_SAFE_NUMBER / 2 ||
+	    !as_number(member(member(row, "exact"), key), &exact))
+		return number;
+	return (exact > number ? exact - number : number - exact) <= exact / 100000000000000
+		       ? exact
+		       : number;
+}
+
+static bool read_texts(struct json_object *array, struct value *out)
+{
+	struct strings texts = { 0 };
+
+	if (!json_object_is_type(array, json_type_array))
+		return false;
+	for (size_t i = 0; i < json_object_array_length(array); i++) {
+		const char *text = as_text(json_object_array_get_idx(array, i));
+
+		if (!text || strings_add(object_arena(out->object), &texts, text))
+			return false;
+	}
+	return !value_texts(out, &texts);
+}
+
+static bool read_content(struct json_object *row, struct json_object *json, struct value *out)
+{
+	uint64_t number;
+
+	switch (out->field->type) {
+	case RDMAINFO_STRING:
+		return as_text(json) && !value_text(out, as_text(json));
+	case RDMAINFO_STRINGS:
+		return read_texts(json, out);
+	case RDMAINFO_BOOL:
+		return json_object_is_type(json, json_type_boolean) &&
+		       !value_bool(out, json_object_get_boolean(json));
+	case RDMAINFO_REAL:
+		return (json_object_is_type(json, json_type_double) ||
+			json_object_is_type(json, json_type_int)) &&
+		       isfinite(json_object_get_double(json)) &&
+		       !value_real(out, json_object_get_double(json));
+	default:
+		return as_number(json, &number) &&
+		       !value_number(out, unrounded(row, out->field->key, number));
+	}
+}
+
+/* Gives false if the row has no reason for @key. A later release's code counts as a refusal. */
+static bool read_reason(struct json_object *row, const char *key, struct value *out)
+{
+	struct json_object *entry = member(member(row, "unavailable"), key);
+	const char *code = as_text(member(entry, "code"));
+	enum reason reason = REASON_REFUSED;
+
+	if (!code)
+		return false;
+	for (enum reason known = AVAILABLE + 1; known < REASON_COUNT; known++)
+		if (!strcmp(code, reason_codes[known]))
+			reason = known;
+	value_fail(out, reason, "%s", as_text(member(entry, "message")) ?: code);
+	return true;
+}
+
+static void read_row(struct reader *reader, struct json_object *row, struct rdmainfo_object *object)
+{
+	for_each_field(field, object->kind) {
+		struct json_object *json;
+		struct value *out;
+
+		if (field->traits & FIELD_DERIVED || !(out = object_set(object, field->key)))
+			continue;
+		json = member(row, field->key);
+		if (json && !read_content(row, json, out))
+			value_fail(out, REASON_INVALID, "the snapshot's %s is of the wrong type",
+				   field->key);
+		else if (!json && !read_reason(row, field->key, out))
+			value_fail(out, REASON_OFFLINE, "%s was not recorded", field->key);
+	}
+	for_each_kind_below(kind, object->kind)
+		if (member(reader->top, kind->name))
+			read_reason(row, kind->name, object_set_children(object, kind->id));
+}
+
+/* Callers count on a row's first identifying field, and on its name. */
+static const char *missing_identity(struct rdmainfo_object *object)
+{
+	bool is_first = true;
+
+	for_each_field(field, object->kind) {
+		if (!(field->traits & FIELD_IDENTITY) || field->traits & FIELD_DERIVED)
+			continue;
+		if ((is_first || !strcmp(field->key, "name")) &&
+		    object_value(object, field)->reason)
+			return field->key;
+		is_first = false;
+	}
+	return NULL;
+}
+
+/* Where the device or the port that @json names is kept. NULL if it is no name or no number. */
+static struct rdmainfo_object **place_of(struct reader *reader, struct rdmainfo_object *device,
+					 struct json_object *json)
+{
+	char digits[sizeof("18446744073709551615")];
+	const char *name = device ? NULL : as_text(json);
+	uint64_t number;
+
+	if (device && as_number(json, &number)) {
+		snprintf(digits, sizeof(digits), "%" PRIu64, number);
+		name = digits;
+	}
+	return name ? index_get(&reader->parents, device, name, sizeof(void *)) : NULL;
+}
+
+/* Gives the key that is wanting, if one is. @parent is NULL if it has been edited out. */
+static const char *find_parent(struct reader *reader, const struct kind *kind,
+			       struct json_object *row, struct rdmainfo_object **parent)
+{
+	struct rdmainfo_object **place;
+
+	*parent = reader->tree->host;
+	if (kind->parents & KIND_BIT(RDMAINFO_HOST))
+		return NULL;
+	if (!(place = place_of(reader, NULL, member(row, "device"))))
+		return "device";
+	*parent = *place;
+	if (!*parent || !(kind->parents & KIND_BIT(RDMAINFO_PORT)) ||
+	    (kind->parents & KIND_BIT(RDMAINFO_DEVICE) && !member(row, "port")))
+		return NULL;
+	if (!(place = place_of(reader, *parent, member(row, "port"))))
+		return "port";
+	*parent = *place;
+	return NULL;
+}
+
+static int add_row(struct reader *reader, const struct kind *kind, struct json_object *row,
+		   size_t at)
+{
+	struct rdmainfo_object *parent, *object = NULL, **place = NULL;
+	const char *missing = find_parent(reader, kind, row, &parent);
+
+	if (!missing && parent) {
+		object = object_add(parent, kind->id);
+		if (!object)
+			return -ENOMEM;
+		read_row(reader, row, object);
+		missing = missing_identity(object);
+	}
+	if (missing)
+		return refuse(reader, "damaged: .%s[%zu] has no valid \"%s\"", kind->name, at,
+			      missing);
+	if (!object)
+		return 0;
+	if (object_all_children(parent, kind->id).count > SNAPSHOT_MAX_ROWS)
+		return refuse(reader, "too large: a snapshot has at most %d %s in one place",
+			      SNAPSHOT_MAX_ROWS, kind->name);
+	if (kind->id == RDMAINFO_DEVICE)
+		place = place_of(reader, NULL, member(row, "name"));
+	else if (kind->id == RDMAINFO_PORT)
+		place = place_of(reader, parent, member(row, "port"));
+	if (place && *place)
+		return refuse(reader, "damaged: .%s[%zu] repeats an earlier one", kind->name, at);
+	if (place)
+		*place = object;
+	return 0;
+}
+
+static int read_tree(struct reader *reader)
+{
+	const char *document = as_text(member(reader->top, "document"));
+	const struct kind *kind;
+	uint64_t version = 0;
+	int error = 0;
+
+	if (as_number(member(reader->top, "schema_version"), &version) &&
+	    version > JSON_SCHEMA_VERSION)
+		return refuse(reader,
+			      "from a later format: it has schema_version %" PRIu64
+			      ", and this release reads %d; use a newer rdmainfo",
+			      version, JSON_SCHEMA_VERSION);
+	if (version != JSON_SCHEMA_VERSION || !document || strcmp(document, "snapshot") != 0)
+		return refuse(reader,
+			      "not a snapshot: it is JSON, but not what 'rdmainfo snapshot' "
+			      "writes");
+	read_row(reader, reader->top, reader->tree->host);
+	for (enum rdmainfo_kind id = RDMAINFO_DEVICE; !error && (kind = kind_get(id)); id++) {
+		struct json_object *rows = member(reader->top, kind->name);
+
+		if (!rows || !kind_is_stored(kind))
+			continue;
+		if (!json_object_is_type(rows, json_type_array))
+			return refuse(reader, "damaged: .%s is not an array", kind->name);
+		for (size_t i = 0; !error && i < json_object_array_length(rows); i++)
+			error = add_row(reader, kind, json_object_array_get_idx(rows, i), i);
+	}
+	return error;
+}
+
+static int parse_json(struct reader *reader, const char *json, size_t size)
+{
+	struct json_tokener *tokener = json_tokener_new_ex(SNAPSHOT_MAX_DEPTH + 1);
+	int error = 0;
+
+	if (!tokener)
+		return -ENOMEM;
+	errno = 0;
+	reader->top = json_tokener_parse_ex(tokener, json, (int)size);
+	/* json-c has no code for this. */
+	if (errno == ENOMEM)
+		error = -ENOMEM;
+	else if (!reader->top)
+		error = refuse(reader, "damaged: not valid JSON (%s) at '%.40s'",
+			       json_tokener_error_desc(json_tokener_get_error(tokener)),
+			       json + json_tokener_get_parse_end(tokener));
+	json_tokener_free(tokener);
+	return error;
+}
+
+int snapshot_parse(struct rdmainfo_ctx *ctx, const char *json, size_t size, struct tree **tree,
+		   char problem[PROBLEM_SIZE])
+{
+	struct reader reader = { .tree = tree_new(ctx), .problem = problem };
+	int error;
+
+	if (!reader.tree)
+		return -ENOMEM;
+	reader.tree->frozen = true;
+	error = parse_json(&reader, json, size) ?: read_tree(&reader);
+	if (reader.tree->arena.exhausted || reader.parents.arena.exhausted)
+		error = -ENOMEM;
+	json_object_put(reader.top);
+	index_free(&reader.parents);
+	if (error)
+		tree_free(reader.tree);
+	else
+		*tree = reader.tree;
+	return error;
+}
