@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include <json.h>
 #include <limits.h>
 #include <string.h>
 
-#include "common/report.h"
-#include "unreadable.h"
+#include "listing.h"
 
 #define MAX_PREFIXES 256
 
@@ -114,20 +112,13 @@ static struct rdmainfo_object *core_of(struct rdmainfo_object *row, struct rows 
 }
 
 /* A verdict holds only for the environment that it was reached in. */
-static void report_environment(const struct cli *cli)
+static void note_environment(const struct cli *cli)
 {
 	const char *const *settings = NULL;
-	struct json_object *array = cli->json ? must_alloc(json_object_new_array()) : NULL;
 
 	rdmainfo_get_strings(rdmainfo_host(cli->ctx), "component_environment", &settings);
-	for (; settings && *settings; settings++) {
-		if (array)
-			json_append(array, json_object_new_string(*settings));
-		else if (!options.pid || options.all)
-			cli_warn("assuming %s", *settings);
-	}
-	if (array)
-		json_member("environment", array);
+	for (; settings && *settings; settings++)
+		cli_warn("assuming %s", *settings);
 }
 
 static const char *table_columns(const struct cli *cli)
@@ -141,25 +132,16 @@ static const char *table_columns(const struct cli *cli)
 static int run(struct cli *cli)
 {
 	struct view view = { RDMAINFO_COMPONENT, table_columns(cli) };
-	struct columns columns;
 	struct rows rows;
 
 	configure(cli);
-	columns_choose(cli, &view, &columns);
 	rows = choose_rows(cli);
-	if (cli->json) {
-		json_begin();
-		json_rows("components", &columns, rows);
-	} else {
-		table_print(cli, &columns, rows, options.tree ? core_of : NULL);
-		explain_cells(&columns, rows);
-	}
+	listing_print(cli, &view, rows, options.tree ? core_of : NULL,
+		      options.loaded ? "unreadable_processes" : "component_environment");
 	if (options.loaded)
-		report_unreadable(cli, "what they have loaded is left out");
-	else
-		report_environment(cli);
-	if (cli->json)
-		json_end();
+		listing_note_unreadable(cli, "what they have loaded is left out");
+	else if (!cli->json && (!options.pid || options.all))
+		note_environment(cli);
 	if (!rows.count)
 		cli_warn(options.loaded || options.pid
 				 ? "no component is mapped"

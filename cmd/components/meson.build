@@ -1,4 +1,4 @@
 commands += {
-  'components': files('components.c', 'unreadable.c'),
-  'users': files('users.c', 'unreadable.c'),
+  'components': files('components.c', 'listing.c'),
+  'users': files('users.c', 'listing.c'),
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <string.h>
 
-#include "common/report.h"
-#include "unreadable.h"
+#include "listing.h"
 
 /* A snapshot holds the users of every device, whichever are selected now. */
 static bool is_selected(struct rdmainfo_object *user, struct rows devices)
@@ -20,29 +19,20 @@ static bool is_selected(struct rdmainfo_object *user, struct rows devices)
 
 static int run(struct cli *cli)
 {
-	const struct view *view = &cli->command->view;
+
 	struct rdmainfo_object *host = rdmainfo_host(cli->ctx);
 	struct rows devices = rows_list(host, RDMAINFO_DEVICE);
 	struct rows all = rows_sorted(cli, RDMAINFO_USER, rows_list(host, RDMAINFO_USER));
 	struct rdmainfo_object **kept = (struct rdmainfo_object **)all.items;
 	struct rows rows = { kept };
 	const char *code, *message;
-	struct columns columns;
 
 	for (size_t i = 0; i < all.count; i++)
 		if (is_selected(all.items[i], devices))
 			kept[rows.count++] = all.items[i];
-	columns_choose(cli, view, &columns);
-	if (cli->json) {
-		json_begin();
-		json_rows("users", &columns, rows);
-	} else {
-		table_print(cli, &columns, rows, NULL);
-		explain_cells(&columns, rows);
-	}
-	report_unreadable(cli, devices.count ? "only their verbs objects are seen" : NULL);
-	if (cli->json)
-		json_end();
+	listing_print(cli, &cli->command->view, rows, NULL, "unreadable_processes");
+	if (devices.count)
+		listing_note_unreadable(cli, "of those only the verbs objects are seen");
 	if (!rdmainfo_why(host, "users", &code, &message))
 		cli_warn("users may be missing: %s", message);
 	else if (!devices.count)

@@ -2,6 +2,7 @@
 #include "components/config.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <string.h>
 
 #include "util/text.h"
@@ -56,15 +57,22 @@ const char *config_driver_name(char *line)
 	return *line ? strsep(&line, " \t") : NULL;
 }
 
-bool config_list_allows(struct arena *arena, const char *list, const char *name)
+bool config_list_allows(const char *list, const char *name)
 {
-	bool negated = list && *list == '^';
-	struct strings patterns = config_split(arena, negated ? list + 1 : list, ", \t\"");
+	static const char separators[] = ", \t\"";
+	bool negated = list && *list == '^', empty = true;
 
-	for (size_t i = 0; i < patterns.count; i++)
-		if (strcmp(patterns.items[i], "all") == 0 || !fnmatch(patterns.items[i], name, 0))
+	for (const char *at = negated ? list + 1 : list; at && *(at += strspn(at, separators));) {
+		size_t length = strcspn(at, separators);
+		char pattern[NAME_MAX];
+
+		snprintf(pattern, sizeof(pattern), "%.*s", (int)length, at);
+		if (strcmp(pattern, "all") == 0 || fnmatch(pattern, name, 0) == 0)
 			return !negated;
-	return negated || !patterns.count;
+		at += length;
+		empty = false;
+	}
+	return negated || empty;
 }
 
 struct strings config_module_files(struct arena *arena, const char *text, const char *name)

@@ -17,7 +17,7 @@ struct strings config_values(struct arena *arena, const char *text, const char *
 const char *config_driver_name(char *line);
 
 /* Whether "a,b*" or "^a,b*" lets @name through. NULL, an empty list and "all" let everything. */
-bool config_list_allows(struct arena *arena, const char *list, const char *name);
+bool config_list_allows(const char *list, const char *name);
 
 /* The file of the kernel module @name in modules.dep or modules.builtin, then those it needs. */
 struct strings config_module_files(struct arena *arena, const char *text, const char *name);

@@ -59,7 +59,7 @@ void component_fail(struct scan *scan, struct component *component, const char *
 {
 	va_list arguments;
 
-	if (component->verdict.broken_file)
+	if (component->verdict.final)
 		return;
 	va_start(arguments, format);
 	component->verdict = (struct verdict){ STATUS_CANNOT_LOAD,
@@ -73,7 +73,7 @@ void component_deselect(struct scan *scan, struct component *component, const ch
 	va_list arguments;
 	const char *why;
 
-	if (verdict->broken_file || verdict->status == STATUS_NOT_SELECTED)
+	if (verdict->final || verdict->status == STATUS_NOT_SELECTED)
 		return;
 	va_start(arguments, format);
 	why = arena_vprintf(&scan->arena, format, arguments);

@@ -34,6 +34,7 @@ struct install {
 	struct component *core;	   /* the one that loads the modules; NULL if there is none */
 	const struct image *image; /* the same, if its file is sound */
 	const struct image *scope;
+	size_t kept;		/* modules in that scope */
 	struct verdict verdict; /* of that core, before any talk of selection */
 	const char *version;
 	struct strings hints;
@@ -52,7 +53,7 @@ struct family {
 	bool lazy;	     /* modules are opened with RTLD_LAZY */
 	bool shares_version; /* modules are released with the core */
 
-	/* Sets the kind and the name if @file, such as "libucc_tl_ucp.so.1", names a module. */
+	/* Sets the kind and the name if @file, the last part of its path, names a module. */
 	bool (*recognize)(struct scan *scan, const char *file, struct component *module);
 	/* Likewise from its symbols, for plugins that may have any name. */
 	bool (*recognize_plugin)(struct scan *scan, struct component *module);
@@ -81,7 +82,7 @@ bool family_recognize_core(struct scan *scan, const char *file, struct component
 /* Appends a copy to the result. NULL when out of memory. */
 struct component *component_add(struct scan *scan, const struct component *component);
 
-/* These leave alone the verdict on a broken file, which says more. */
+/* These leave a final verdict alone. */
 void component_fail(struct scan *scan, struct component *component, const char *format, ...)
 	PRINTF_LIKE(3);
 void component_deselect(struct scan *scan, struct component *component, const char *format, ...)

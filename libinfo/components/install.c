@@ -5,6 +5,9 @@
 #include "components/config.h"
 #include "components/family.h"
 
+/* Every module is checked against all that are kept, and no stack has a tenth as many. */
+#define MAX_KEPT_MODULES 256
+
 /* HPC-X keeps each package in a prefix of its own, and leaves joining them to a script. */
 static void add_hpcx_siblings(struct scan *scan, struct install *install)
 {
@@ -67,13 +70,14 @@ static struct component *judge(struct scan *scan, const struct install *install,
 static void inherit_verdict(struct scan *scan, const struct install *install,
 			    struct component *module)
 {
-	if (install->verdict.status == STATUS_LOADABLE || module->verdict.broken_file ||
+	if (install->verdict.status == STATUS_LOADABLE || module->verdict.final ||
 	    (install->verdict.status == STATUS_NEEDS_ENVIRONMENT &&
 	     module->verdict.status > STATUS_NEEDS_ENVIRONMENT))
 		return;
 	module->verdict = (struct verdict){
 		install->verdict.status,
 		scan_format(scan, "as its core library: %s", install->verdict.reason),
+		install->verdict.status == STATUS_CANNOT_LOAD,
 	};
 }
 
@@ -101,7 +105,7 @@ struct component *module_add(struct scan *scan, const struct install *install,
 		return NULL;
 	/* A module of the right architecture is not to blame for a core of the wrong one. */
 	if (install->verdict.status == STATUS_CANNOT_LOAD && binary_is_sound(module->binary))
-		module->verdict.broken_file = false;
+		module->verdict.final = false;
 	inherit_verdict(scan, install, module);
 	if (!binary_is_sound(module->binary))
 		return module;
@@ -117,10 +121,12 @@ struct component *module_add(struct scan *scan, const struct install *install,
 struct component *module_add_fileless(struct scan *scan, const struct install *install,
 				      const char *kind, const char *name, struct verdict verdict)
 {
-	return component_add(
-		scan, &(struct component){ install->family, kind, name,
-					   .core = install->core ? install->core->path : NULL,
-					   .verdict = verdict });
+	struct component module = { install->family, kind, name, .verdict = verdict };
+
+	module.core = install->core ? install->core->path : NULL;
+	if (install->verdict.status == STATUS_CANNOT_LOAD)
+		inherit_verdict(scan, install, &module);
+	return component_add(scan, &module);
 }
 
 const char *module_find(struct scan *scan, const struct install *install, const char *name)
@@ -134,7 +140,7 @@ const char *module_find(struct scan *scan, const struct install *install, const 
 
 void install_keep_loaded(struct install *install, const struct component *module)
 {
-	if (module->verdict.status == STATUS_LOADABLE)
+	if (module->verdict.status == STATUS_LOADABLE && install->kept++ < MAX_KEPT_MODULES)
 		install->scope = module->scope;
 }
 

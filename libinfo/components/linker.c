@@ -268,7 +268,7 @@ struct verdict link_judge(struct scan *scan, const struct link_request *request,
 	struct attempt attempt = { scan, request };
 
 	*scope = request->scope;
-	if (!binary || verdict.broken_file)
+	if (!binary || verdict.final)
 		return verdict;
 	verdict = try_loading(&attempt, binary);
 	if (verdict.status == STATUS_CANNOT_LOAD) {

@@ -18,7 +18,7 @@ enum status {
 struct verdict {
 	enum status status;
 	const char *reason; /* may be NULL if it loads */
-	bool broken_file;   /* the fault is in the file itself, whoever opens it */
+	bool final;	    /* the file or its core is broken, so nothing else about it matters */
 };
 
 /* A file in the imagined process. The newest one, with those before it, is a scope. */

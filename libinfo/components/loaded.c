@@ -61,10 +61,20 @@ static bool is_module(struct scan *scan, const struct process *process,
 		return true;
 	if (!has_core || !family->recognize_plugin)
 		return false;
-	row->path = mapping->path;
 	row->binary = mapped_binary(scan, process, mapping);
 	return binary_is_sound(row->binary) && row->binary->elf.export_hashes &&
 	       family->recognize_plugin(scan, row);
+}
+
+/* NCCL and RCCL may both lay claim to a plugin. */
+static bool is_listed(const struct scan *scan, const struct process *process,
+		      const struct component *row)
+{
+	for (size_t i = scan->component_count; i-- && scan->components[i]->pid == process->pid;)
+		if (scan->components[i]->family != row->family &&
+		    strcmp(scan->components[i]->path, row->path) == 0)
+			return true;
+	return false;
 }
 
 /* Puts the rows from @first on below the first of them, and hands its release on to them. */
@@ -107,9 +117,10 @@ static void scan_family(struct scan *scan, const struct process *process,
 	}
 	cores = scan->component_count - first;
 	for (size_t i = 0; i < mappings->count; i++) {
-		struct component row = { family };
+		struct component row = { family, .path = mappings->items[i].path };
 
-		if (is_module(scan, process, &mappings->items[i], cores, &row))
+		if (is_module(scan, process, &mappings->items[i], cores, &row) &&
+		    !is_listed(scan, process, &row))
 			add_mapped(scan, process, &mappings->items[i], &row);
 	}
 	relate(scan, first, cores);

@@ -17,6 +17,7 @@ libinfo_sources += files(
   'families/openmpi.c',
   'families/ucc.c',
   'families/ucx.c',
+  'families/verbs-devices.c',
   'families/verbs.c',
   'family.c',
   'install.c',

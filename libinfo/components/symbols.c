@@ -25,8 +25,10 @@ static const char *missing_version(struct scan *scan, const struct image *image,
 
 static bool is_defined(const struct scan *scan, const struct image *scope, const char *name)
 {
+	uint32_t hash = elf_name_hash(name);
+
 	for (; scope; scope = scope->previous)
-		if (elf_may_export(&scope->binary->elf, name))
+		if (elf_may_export_hash(&scope->binary->elf, hash))
 			return true;
 	return scan->program && elf_may_export(&scan->program->binary->elf, name);
 }

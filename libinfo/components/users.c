@@ -87,7 +87,7 @@ static const char *describe_qp(struct scan *scan, const struct resource *qp)
 	static const char *const states[] = { "RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR" };
 	const char *type = qp->qp_type < ARRAY_SIZE(types) ? types[qp->qp_type] : NULL;
 
-	return scan_format(scan, "%u:%s:%s", qp->qp_number, type ? type : "DRIVER",
+	return scan_format(scan, "%u:%s:%s", qp->number, type ? type : "DRIVER",
 			   qp->qp_state < ARRAY_SIZE(states) ? states[qp->qp_state] : "UNKNOWN");
 }
 
@@ -221,7 +221,8 @@ static int compare_holders(const void *left, const void *right)
 	return strcmp(a->module ? a->module : "", b->module ? b->module : "");
 }
 
-static bool is_caller(const struct scan *scan, pid_t pid)
+/* It opens devices for the caller. */
+static bool is_own_worker(const struct scan *scan, pid_t pid)
 {
 	return pid && pid == scan->ctx->guard.worker;
 }
@@ -237,7 +238,7 @@ static void survey_device(struct survey *survey, const char *device, struct valu
 	else if (survey->status)
 		value_error(why, survey->status, "RDMA netlink");
 	for (size_t i = 0; i < survey->count; i++)
-		if (!is_caller(&survey->scan, survey->holders[i]->process.pid))
+		if (!is_own_worker(&survey->scan, survey->holders[i]->process.pid))
 			add_row(survey, device, survey->holders[i]);
 }
 

@@ -11,28 +11,42 @@
 #define MAX_NAME 512 /* longer names count by their start, and are never kept */
 #define MAX_KEPT 8192
 
-/* FNV-1a, but never 0, which marks a free slot. */
-static uint32_t hash_name(const char *name)
+/* Eight bytes a step, since C++ names are long. Never 0, which marks a free slot. */
+uint32_t elf_name_hash(const char *name)
 {
-	uint32_t hash = 2166136261U;
+	size_t length = strnlen(name, MAX_NAME);
+	uint64_t hash = length;
 
-	for (size_t i = 0; name[i] && i < MAX_NAME; i++)
-		hash = (hash ^ (unsigned char)name[i]) * 16777619U;
-	return hash ? hash : 1;
+	for (size_t at = 0; at < length; at += sizeof(hash)) {
+		uint64_t word = 0;
+
+		if (length - at >= sizeof(word))
+			memcpy(&word, name + at, sizeof(word));
+		else
+			memcpy(&word, name + at, length - at);
+		hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+		hash ^= hash >> 32;
+	}
+	return (uint32_t)hash ?: 1;
 }
 
 static uint32_t *slot_for(const struct elf_file *file, uint32_t hash)
 {
-	size_t at = hash % file->export_slots;
+	size_t at = hash * (uint64_t)file->export_slots >> 32;
 
 	while (file->export_hashes[at] && file->export_hashes[at] != hash)
-		at = (at + 1) % file->export_slots;
+		at = at + 1 == file->export_slots ? 0 : at + 1;
 	return &file->export_hashes[at];
+}
+
+bool elf_may_export_hash(const struct elf_file *file, uint32_t hash)
+{
+	return !file->export_hashes || *slot_for(file, hash);
 }
 
 bool elf_may_export(const struct elf_file *file, const char *name)
 {
-	return !file->export_hashes || *slot_for(file, hash_name(name));
+	return elf_may_export_hash(file, elf_name_hash(name));
 }
 
 const struct elf_variable *elf_variable(const struct elf_file *file, const char *name)
@@ -138,7 +152,7 @@ void elf_read_symbols(struct elf_reader *reader)
 				add_import(reader, name, isset(deferrable, i));
 			continue;
 		}
-		hash = hash_name(name);
+		hash = elf_name_hash(name);
 		*slot_for(file, hash) = hash;
 		if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && !starts_with(name, "_Z"))
 			add_variable(reader, name, &symbol);

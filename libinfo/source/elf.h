@@ -52,8 +52,12 @@ struct elf_file {
 /* Reads tables of bounded size only. Any file gives a result, if only a `defect`. */
 void elf_file_read(int fd, uint64_t size, struct arena *arena, struct elf_file *file);
 
-/* Errs towards true: for unknown symbols, and for one name in some billions. */
+/* Errs towards true: for unknown symbols, and rarely by chance. */
 bool elf_may_export(const struct elf_file *file, const char *name);
+
+/* The same in two steps, to ask many files for one name. */
+uint32_t elf_name_hash(const char *name);
+bool elf_may_export_hash(const struct elf_file *file, uint32_t hash);
 
 const struct elf_variable *elf_variable(const struct elf_file *file, const char *name);
 

@@ -9,14 +9,20 @@
 #include <string.h>
 
 static const struct {
-	int command, table;
+	int command, table, number;
 } dumps[RESOURCE_TYPES] = {
-	[RESOURCE_CONTEXT] = { RDMA_NLDEV_CMD_RES_CTX_GET, RDMA_NLDEV_ATTR_RES_CTX },
-	[RESOURCE_PD] = { RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_ATTR_RES_PD },
-	[RESOURCE_CQ] = { RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQ },
-	[RESOURCE_QP] = { RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP },
-	[RESOURCE_MR] = { RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR },
-	[RESOURCE_CM_ID] = { RDMA_NLDEV_CMD_RES_CM_ID_GET, RDMA_NLDEV_ATTR_RES_CM_ID },
+	[RESOURCE_CONTEXT] = { RDMA_NLDEV_CMD_RES_CTX_GET, RDMA_NLDEV_ATTR_RES_CTX,
+			       RDMA_NLDEV_ATTR_RES_CTXN },
+	[RESOURCE_PD] = { RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_ATTR_RES_PD,
+			  RDMA_NLDEV_ATTR_RES_PDN },
+	[RESOURCE_CQ] = { RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQ,
+			  RDMA_NLDEV_ATTR_RES_CQN },
+	[RESOURCE_QP] = { RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP,
+			  RDMA_NLDEV_ATTR_RES_LQPN },
+	[RESOURCE_MR] = { RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR,
+			  RDMA_NLDEV_ATTR_RES_MRN },
+	[RESOURCE_CM_ID] = { RDMA_NLDEV_CMD_RES_CM_ID_GET, RDMA_NLDEV_ATTR_RES_CM_ID,
+			     RDMA_NLDEV_ATTR_RES_CM_IDN },
 };
 
 struct query {
@@ -59,6 +65,29 @@ static int on_device(struct nl_msg *message, void *data)
 	return NL_OK;
 }
 
+/* Dumps come in the order of the types, and of the numbers within each. */
+static int compare_resources(const void *left, const void *right)
+{
+	const struct resource *a = left, *b = right;
+
+	if (a->type != b->type)
+		return a->type < b->type ? -1 : 1;
+	return (a->number > b->number) - (a->number < b->number);
+}
+
+/* Stacks often set up in a thread that then ends. Its objects hang on those of another. */
+static pid_t thread_of_parent(const struct query *query, struct nlattr **fields)
+{
+	bool has_pd = query->type > RESOURCE_PD && fields[RDMA_NLDEV_ATTR_RES_PDN];
+	struct nlattr *number = fields[has_pd ? RDMA_NLDEV_ATTR_RES_PDN : RDMA_NLDEV_ATTR_RES_CTXN];
+	struct resource key = { has_pd ? RESOURCE_PD : RESOURCE_CONTEXT,
+				(uint32_t)number_in(number) };
+	const struct resource *parent =
+		bsearch(&key, query->resources, query->count - 1, sizeof(key), compare_resources);
+
+	return number && parent ? parent->thread : 0;
+}
+
 static void add_resource(struct query *query, struct nlattr *entry)
 {
 	struct nlattr *fields[RDMA_NLDEV_ATTR_MAX];
@@ -75,13 +104,15 @@ static void add_resource(struct query *query, struct nlattr *entry)
 	resource = &all[query->count++];
 	resource->type = query->type;
 	resource->thread = (pid_t)number_in(fields[RDMA_NLDEV_ATTR_RES_PID]);
-	resource->qp_number = (uint32_t)number_in(fields[RDMA_NLDEV_ATTR_RES_LQPN]);
+	resource->number = (uint32_t)number_in(fields[dumps[query->type].number]);
 	resource->qp_type = (uint8_t)number_in(fields[RDMA_NLDEV_ATTR_RES_TYPE]);
 	resource->qp_state = (uint8_t)number_in(fields[RDMA_NLDEV_ATTR_RES_STATE]);
 	resource->bytes = number_in(fields[RDMA_NLDEV_ATTR_RES_MRLEN]);
 	if (fields[RDMA_NLDEV_ATTR_RES_KERN_NAME])
 		nla_strlcpy(resource->module, fields[RDMA_NLDEV_ATTR_RES_KERN_NAME],
 			    sizeof(resource->module));
+	else if (!resource->thread)
+		resource->thread = thread_of_parent(query, fields);
 }
 
 static int on_resources(struct nl_msg *message, void *data)

@@ -18,9 +18,10 @@ enum resource_type {
 
 struct resource {
 	enum resource_type type;
-	pid_t thread;	 /* that made it; 0 for the kernel, or if that thread has ended */
+	uint32_t number;
+	pid_t thread;	 /* that made it or its context; 0 for the kernel, or if they have ended */
 	char module[32]; /* for the kernel's own */
-	uint32_t qp_number;
+
 	uint8_t qp_type, qp_state;
 	uint64_t bytes; /* of a memory region */
 };

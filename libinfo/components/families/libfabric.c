@@ -73,7 +73,7 @@ static void add_providers(struct scan *scan, const struct install *install,
 		/* Utility providers stack on the others, and only a "^" list removes them. */
 		else if (provider && filter &&
 			 (*filter == '^' || !name_matches("rx[md]", provider->name)) &&
-			 !config_list_allows(&scan->arena, filter, provider->name) &&
+			 !config_list_allows(filter, provider->name) &&
 			 (*filter == '^' || !strchr(filter, ';')))
 			component_deselect(scan, provider, "FI_PROVIDER=%s leaves it out", filter);
 	}

@@ -270,7 +270,7 @@ static void find_without_core(struct scan *scan, const struct family *family, si
 {
 	struct install install = install_without_core(scan, family, "/");
 
-	if (!cores)
+	if (!cores && !module_find(scan, &install, rccl_family.cores[0]))
 		find_plugins(scan, &install);
 }
 

@@ -29,7 +29,8 @@ static bool recognize(struct scan *scan, const char *file, struct component *mod
 {
 	const char *name;
 
-	if (!name_matches("mca_?*_?*.so", file))
+	/* PMIx names its own modules alike. */
+	if (!name_matches("mca_?*_?*.so", file) || strstr(module->path, "/pmix/mca_"))
 		return false;
 	file += strlen("mca_");
 	name = strchr(file, '_') + 1;
@@ -89,19 +90,6 @@ static void inspect_module(struct scan *scan, struct component *module)
 			       about.framework, about.name);
 }
 
-/* PMIx names its own modules alike, so a mapped one must say that it is Open MPI's. */
-static bool recognize_mapped(struct scan *scan, struct component *module)
-{
-	struct descriptor about;
-
-	return recognize(scan, path_base(module->path), module) &&
-	       read_descriptor(
-		       scan, module->binary,
-		       elf_variable(&module->binary->elf, marker(scan, module->kind, module->name)),
-		       &about) &&
-	       strcmp(about.project, "pmix") != 0;
-}
-
 static void inspect_core(struct scan *scan, struct component *core)
 {
 	static const char *const symbols[] = { "opal_version_string", "orte_version_string",
@@ -159,7 +147,7 @@ static void check_selection(struct scan *scan, const struct parameter_file *file
 {
 	const char *origin, *list = parameter(scan, files, module->kind, &origin);
 
-	if (!config_list_allows(&scan->arena, list, module->name))
+	if (!config_list_allows(list, module->name))
 		component_deselect(scan, module, "'%s = %s' in %s leaves it out", module->kind,
 				   list, origin);
 }
@@ -230,14 +218,9 @@ static void add_modules(struct scan *scan, const struct install *install,
 		const char *key =
 			scan_format(scan, "openmpi\n%s\n%s", install->directory, path_base(path));
 		const struct component *earlier = table_get(&scan->listed, key);
-		struct module_request request = { path };
-		struct component named = { 0 }, *module;
+		struct component *module =
+			module_add(scan, install, (struct module_request){ path });
 
-		if (!recognize(scan, path_base(path), &named))
-			continue;
-		request.kind = named.kind;
-		request.name = named.name;
-		module = module_add(scan, install, request);
 		if (!module)
 			continue;
 		if (unused_because)
@@ -276,12 +259,13 @@ const struct family openmpi_family = {
 	/* MPICH's library is libmpi.so.12. */
 	.cores = NAMES("libopen-pal.so.[0-9][0-9]", "libopen-rte.so.[0-9][0-9]", "libmpi.so.[2-9]0",
 		       "liboshmem.so.[0-9]0"),
+	.strays = NAMES("openmpi/mca_*.so"),
 	.variables = NAMES("OPAL_PREFIX", "OPAL_*DIR", "OMPI_MCA_*"),
 	.own_symbols = NAMES("opal_", "orte_", "ompi_", "oshmem_", "mca_base_", "ucs_", "uct_",
 			     "ucp_", "ucc_"),
 	.lazy = true,
 	.shares_version = true,
-	.recognize_plugin = recognize_mapped,
+	.recognize = recognize,
 	.inspect_core = inspect_core,
 	.inspect_module = inspect_module,
 	.find_modules = find_modules,

@@ -46,9 +46,9 @@ static const char *module_filter(struct scan *scan, const struct install *instal
 
 static bool filter_allows(struct scan *scan, const char *filter, const struct component *module)
 {
-	bool by_name = config_list_allows(&scan->arena, filter, module->name);
-	bool in_full = config_list_allows(&scan->arena, filter,
-					  scan_format(scan, "%s_%s", module->kind, module->name));
+	bool by_name = config_list_allows(filter, module->name);
+	bool in_full =
+		config_list_allows(filter, scan_format(scan, "%s_%s", module->kind, module->name));
 
 	return *filter == '^' ? by_name && in_full : by_name || in_full;
 }

@@ -110,7 +110,7 @@ static void check_selection(struct scan *scan, const struct loader *loader,
 
 	if (earlier && earlier->verdict.status == STATUS_LOADABLE)
 		component_deselect(scan, module, "%s comes first", earlier->path);
-	else if (!config_list_allows(&scan->arena, loader->filter, module->name))
+	else if (!config_list_allows(loader->filter, module->name))
 		component_deselect(scan, module, "UCX_MODULES=%s leaves it out", loader->filter);
 	else if (!loader->scans && binary_is_sound(framework) &&
 		 !was_built_with(scan, framework, module->name))

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "components/config.h"
-#include "components/family.h"
+#include "components/families/verbs-devices.h"
 #include "util/text.h"
 
 #define MAX_SELECTIONS 1024
@@ -16,44 +16,11 @@ static const char stand_alone[] = "stand-alone";
 struct loader {
 	struct install *install;
 	const char *provider_directory, *config_directory;
-	const char *suffix;	/* "-rdmav34.so" */
-	const char *unreadable; /* a part of the configuration that is closed to the caller */
+	const char *suffix;	       /* "-rdmav34.so" */
+	const char *unreadable;	       /* a part of the configuration, and why */
 	struct strings names, origins; /* side by side */
 	struct strings served;	       /* the names that a file was found for */
 };
-
-/* Kernel drivers, by how their names start, where the provider has another name. */
-static const struct {
-	const char *driver, *provider;
-} aliases[] = {
-	{ "mlx4", "mlx4" },	 { "mlx5", "mlx5" },	     { "ib_mthca", "mthca" },
-	{ "hfi1", "hfi1verbs" }, { "ib_qib", "ipathverbs" }, { "ib_ipath", "ipathverbs" },
-	{ "bnxt", "bnxt_re" },	 { "ice", "irdma" },	     { "i40", "irdma" },
-	{ "idpf", "irdma" },	 { "iw_cxgb4", "cxgb4" },    { "hns", "hns" },
-	{ "mana", "mana" },	 { "be2net", "ocrdma" },     { "qede", "qedr" },
-	{ "ionic", "ionic" },	 { "rdma_rxe", "rxe" },	     { "ib_rxe", "rxe" },
-};
-
-static const char *provider_for(const char *driver)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
-		if (starts_with(driver, aliases[i].driver))
-			return aliases[i].provider;
-	return driver;
-}
-
-static void find_devices(struct scan *scan, struct component *provider)
-{
-	struct objects devices = object_children(scan->host, RDMAINFO_DEVICE);
-
-	for_each_object(device, devices) {
-		const char *driver = object_text(device, "driver");
-		const char *name = object_text(device, "name");
-
-		if (driver && name && strcmp(provider_for(driver), provider->name) == 0)
-			scan_add_unique(scan, &provider->devices, name);
-	}
-}
 
 static bool recognize(struct scan *scan, const char *file, struct component *provider)
 {
@@ -69,6 +36,7 @@ static bool recognize(struct scan *scan, const char *file, struct component *pro
 		return false;
 	provider->kind = "provider";
 	provider->name = scan_format(scan, "%.*s", (int)(end - file) - 3, file + 3);
+	verbs_find_devices(scan, provider);
 	return true;
 }
 
@@ -98,7 +66,6 @@ static void inspect_provider(struct scan *scan, struct component *provider)
 	bool registers = !file->export_hashes;
 
 	provider->version = release_in_name(provider->real_path);
-	find_devices(scan, provider);
 	for (size_t i = 0; i < file->version_need_count; i++)
 		if (starts_with(file->version_needs[i].version, private_version))
 			provider->abi = file->version_needs[i].version + strlen(private_version);
@@ -137,13 +104,30 @@ static void read_compiled_in(struct scan *scan, struct loader *loader)
 			loader->config_directory = scan_format(scan, "%s", strchr(text, '/'));
 }
 
+/* @line is 0 if @origin is a variable. */
 static void select_name(struct scan *scan, struct loader *loader, const char *name,
-			const char *origin)
+			const char *origin, int line)
 {
 	if (name && loader->names.count < MAX_SELECTIONS &&
 	    !strings_contain(&loader->names, name) &&
-	    !strings_add(&scan->arena, &loader->origins, origin))
-		strings_add(&scan->arena, &loader->names, name);
+	    !strings_add(&scan->arena, &loader->origins,
+			 line ? scan_format(scan, "%s:%d", origin, line) : origin))
+		strings_add(&scan->arena, &loader->names,
+			    scan_format(scan, "%.*s", PATH_MAX, name));
+}
+
+static void read_config_file(struct scan *scan, struct loader *loader, const char *path)
+{
+	struct arena scratch = { 0 };
+	char *rest = NULL;
+	ssize_t size = fs_load(scan->root, path, MAX_CONFIG_BYTES, &scratch, &rest);
+
+	if (size == -EACCES || size == -FS_TOO_LARGE)
+		loader->unreadable = scan_format(scan, "%s: %s", path, fs_strerror((int)size));
+	for (int line = 1; rest; line++)
+		select_name(scan, loader, config_driver_name(strsep(&rest, "\n")), path, line);
+	scan->arena.exhausted |= scratch.exhausted;
+	arena_free(&scratch);
 }
 
 static void read_selection(struct scan *scan, struct loader *loader)
@@ -153,24 +137,14 @@ static void read_selection(struct scan *scan, struct loader *loader)
 	struct strings files = { 0 };
 
 	for_each_string(name, names)
-		select_name(scan, loader, name, variable);
-	/* Every file counts, whatever its suffix. */
+		select_name(scan, loader, name, variable, 0);
 	if (fs_list(scan->root, loader->config_directory, &scan->arena, &files) == -EACCES)
-		loader->unreadable = loader->config_directory;
-	for_each_string(file, files) {
-		const char *path = scan_format(scan, "%s/%s", loader->config_directory, file);
-		char *rest = NULL;
-
-		if (fs_load(scan->root, path, MAX_CONFIG_BYTES, &scan->arena, &rest) == -EACCES)
-			loader->unreadable = path;
-		for (int line = 1; rest; line++) {
-			const char *name = config_driver_name(strsep(&rest, "\n"));
-
-			if (name)
-				select_name(scan, loader, name,
-					    scan_format(scan, "%s:%d", path, line));
-		}
-	}
+		loader->unreadable =
+			scan_format(scan, "%s: %s", loader->config_directory, fs_strerror(-EACCES));
+	/* Every file counts, whatever its suffix. */
+	for_each_string(file, files)
+		read_config_file(scan, loader,
+				 scan_format(scan, "%s/%s", loader->config_directory, file));
 }
 
 static const char *origin_of(const struct loader *loader, const char *name)
@@ -210,7 +184,7 @@ static struct component *add_provider(struct scan *scan, struct loader *loader,
 
 	if (provider) {
 		provider->selected_by = origin_of(loader, provider->name);
-		find_devices(scan, provider);
+		verbs_find_devices(scan, provider);
 	}
 	return provider;
 }
@@ -234,6 +208,7 @@ static void load_selected(struct scan *scan, struct loader *loader, const char *
 			provider->selected_by = origin_of(loader, name);
 			check_abi(scan, loader, provider);
 			scan_add_unique(scan, &loader->served, name);
+			scan_add_unique(scan, &loader->served, request.name);
 			if (provider->verdict.status == STATUS_LOADABLE)
 				return;
 		}
@@ -268,8 +243,7 @@ static void explain_unused(struct scan *scan, struct loader *loader, struct comp
 	} else if (loader->unreadable && provider->verdict.status == STATUS_LOADABLE) {
 		provider->verdict =
 			(struct verdict){ STATUS_UNKNOWN,
-					  scan_format(scan,
-						      "%s, which may select it, may not be read",
+					  scan_format(scan, "what may select it cannot be read: %s",
 						      loader->unreadable) };
 	} else {
 		component_deselect(scan, provider, "no .driver file in %s has the line 'driver %s'",
@@ -316,20 +290,25 @@ static void add_missing(struct scan *scan, const struct loader *loader, const ch
 	if (!provider)
 		return;
 	provider->selected_by = origin_of(loader, name);
-	find_devices(scan, provider);
-	provider->verdict.status =
-		provider->devices.count ? STATUS_CANNOT_LOAD : STATUS_RUNTIME_ABSENT;
+	verbs_find_devices(scan, provider);
+	provider->verdict = (struct verdict){ provider->devices.count ? STATUS_CANNOT_LOAD
+								      : STATUS_RUNTIME_ABSENT };
 	if (loader->install->verdict.status == STATUS_UNKNOWN)
 		provider->verdict.status = STATUS_UNKNOWN;
-	provider->verdict.reason =
-		scan_format(scan, "%s names it, but %s%s%s is not found%s", provider->selected_by,
-			    *name == '/' ? "" : "lib", name, loader->suffix,
-			    provider->devices.count ? "" : "; no device here needs it");
+	provider->verdict.reason = scan_format(scan, "%s%s%s is not found",
+					       *name == '/' ? "" : "lib", name, loader->suffix);
+	if (provider->selected_by)
+		provider->verdict.reason =
+			scan_format(scan, "%s names it, but %s%s", provider->selected_by,
+				    provider->verdict.reason,
+				    provider->devices.count ? "" : "; no device here needs it");
 }
 
 static void find_providers(struct scan *scan, struct install *install)
 {
+	struct objects devices = object_children(scan->host, RDMAINFO_DEVICE);
 	struct loader loader = { install };
+	struct strings wanted = { 0 };
 
 	read_compiled_in(scan, &loader);
 	read_selection(scan, &loader);
@@ -338,6 +317,11 @@ static void find_providers(struct scan *scan, struct install *install)
 			load_selected(scan, &loader, name);
 	add_unused(scan, &loader);
 	for_each_string(name, loader.names)
+		strings_add(&scan->arena, &wanted, name);
+	for_each_object(device, devices)
+		if (verbs_provider_of(device))
+			scan_add_unique(scan, &wanted, verbs_provider_of(device));
+	for_each_string(name, wanted)
 		if (loader.suffix && !strings_contain(&loader.served, name))
 			add_missing(scan, &loader, name);
 }

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* What `components` and `users` print alike. */
+#pragma once
+
+#include "common/report.h"
+
+/* A table, or JSON with a member "host" that holds the host's field @host_key. */
+void listing_print(const struct cli *cli, const struct view *view, struct rows rows,
+		   parent_fn parent_of, const char *host_key);
+
+/* Below a table, says how many processes could not be looked into. */
+void listing_note_unreadable(const struct cli *cli, const char *consequence);

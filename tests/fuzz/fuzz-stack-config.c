@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The configuration files of the communication stacks. */
+#include <string.h>
+
+#include "components/config.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = strndup((const char *)data, size);
+	struct arena arena = { 0 };
+	struct strings values = config_values(&arena, text, "btl");
+
+	for (size_t i = 0; i < values.count; i++) {
+		if (strchr(values.items[i], '\n'))
+			abort();
+		config_list_allows(values.items[i], "openib");
+	}
+	config_module_files(&arena, text, "siw");
+	for (char *rest = text; rest;) {
+		const char *name = config_driver_name(strsep(&rest, "\n"));
+
+		if (name && (!*name || strpbrk(name, " \t")))
+			abort();
+	}
+	arena_free(&arena);
+	free(text);
+	return 0;
+}
