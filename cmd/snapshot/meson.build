@@ -1,1 +1,1 @@
-commands += {'snapshot': files('snapshot.c')}
+commands += {'snapshot': files('snapshot.c'), 'diff': files('diff.c')}

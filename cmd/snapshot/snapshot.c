@@ -3,15 +3,16 @@
 #include "common/output-file.h"
 
 static const char *output_path;
-static bool with_fabric;
+static bool with_fabric, wraps;
 
 static int run(struct cli *cli)
 {
+	unsigned int flags =
+		(with_fabric ? RDMAINFO_SNAPSHOT_FABRIC : 0) | (wraps ? RDMAINFO_SNAPSHOT_WRAP : 0);
 	char *line;
 
 	output_file_begin(output_path);
-	cli_check(cli, rdmainfo_take_snapshot(cli->ctx, with_fabric ? RDMAINFO_SNAPSHOT_FABRIC : 0,
-					      &line));
+	cli_check(cli, rdmainfo_take_snapshot(cli->ctx, flags, &line));
 	fputs(line, stdout);
 	free(line);
 	output_file_commit();
@@ -23,6 +24,7 @@ static const struct cli_option options[] = {
 	  .complete = COMPLETE_FILE },
 	{ "fabric", 0, NULL, "also ask the fabric about each InfiniBand link",
 	  .flag = &with_fabric },
+	{ "wrap", 0, NULL, "break it into lines short enough for pdsh", .flag = &wraps },
 	{ 0 },
 };
 

@@ -17,6 +17,9 @@
 /* Below one host, device or port. */
 #define SNAPSHOT_MAX_ROWS 16384
 
+/* With its newline. Of a longer line, pdsh drops the start without a word. */
+#define PDSH_LONGEST_LINE 131072
+
 /* jq rounds a larger number, so the row's "exact" object repeats it as a string. */
 #define LARGEST_SAFE_NUMBER (UINT64_C(1) << 53)
 

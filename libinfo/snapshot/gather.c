@@ -253,6 +253,25 @@ static const char *begin_line(struct gathering *all, const char *line)
 	return all->current ? rest : NULL;
 }
 
+static bool was_cut_by_pdsh(const struct sender *sender, const char *text,
+			    const struct piece *piece)
+{
+	return piece->starts_line && !sender->document.depth &&
+	       piece->text + piece->length - text == PDSH_LONGEST_LINE - 1 &&
+	       ends_with(text, "]}") && !starts_with(text, "{\"schema_version\"");
+}
+
+static int refuse_cut_line(struct gathering *all, struct sender *sender, size_t line)
+{
+	sender->has_sent = true;
+	all->has_prefixes |= sender->prefix != NULL;
+	all->other_bytes = 0;
+	return deliver(all, &(struct arrival){
+				    sender->prefix, .line = line,
+				    .problem = "cut short by pdsh, which keeps 128 KiB of a line; "
+					       "have it run 'rdmainfo snapshot --wrap'" });
+}
+
 static int take_piece(void *context, struct piece *piece)
 {
 	struct gathering *all = context;
@@ -271,6 +290,8 @@ static int take_piece(void *context, struct piece *piece)
 	if (!text || (!piece->starts_line && !all->current->document.depth &&
 		      !starts_with(skip_to_document(text), "{\"schema_version\"")))
 		return 0;
+	if (was_cut_by_pdsh(all->current, text, piece))
+		return refuse_cut_line(all, all->current, piece->line);
 	if (piece->starts_line && all->current->document.depth &&
 	    document_is_interrupted(&all->current->document, text))
 		error = close_document(all, all->current);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define BLOCK_SIZE ((size_t)64 * 1024)
+#define BLOCK_SIZE ((size_t)256 * 1024)
 #define UTF8_MARK "\xef\xbb\xbf"
 
 struct input {
@@ -41,7 +41,8 @@ static ssize_t read_block(struct input *input)
 /* Windows PowerShell saves whatever is redirected as UTF-16. */
 static int choose_encoding(struct input *input)
 {
-	if (memcmp(input->raw, "\xff\xfe", 2) != 0 && memcmp(input->raw, "\xfe\xff", 2) != 0)
+	if (input->raw_size < 2 ||
+	    (memcmp(input->raw, "\xff\xfe", 2) != 0 && memcmp(input->raw, "\xfe\xff", 2) != 0))
 		return 0;
 	input->from_utf16 = iconv_open("UTF-8", "UTF-16");
 	input->is_utf16 = input->from_utf16 != (iconv_t)-1;
@@ -79,13 +80,14 @@ static void trim_piece(struct piece *piece)
 
 int input_read(int fd, int (*take)(void *context, struct piece *piece), void *context)
 {
-	struct input *input = calloc(1, sizeof(*input));
+	struct input *input = malloc(sizeof(*input));
 	bool starts_line = true, is_last = false;
 	size_t line = 1;
 	int error = 0;
 
 	if (!input)
 		return -ENOMEM;
+	memset(input, 0, offsetof(struct input, raw));
 	input->fd = fd;
 	for (bool is_first = true; !error && !is_last; is_first = false) {
 		ssize_t got = read_block(input);

@@ -8,9 +8,13 @@
 #include "snapshot/format.h"
 #include "util/json-row.h"
 
+/* A line ends after the row that takes it past this. */
+#define WRAP_AT (PDSH_LONGEST_LINE / 4)
+
 struct writer {
 	FILE *stream;
 	unsigned int unwanted_cost;
+	bool wraps;
 	/* All objects, selected or not. The kinds from RDMAINFO_EVENT on are never stored. */
 	struct objects of_kind[RDMAINFO_EVENT];
 };
@@ -109,6 +113,7 @@ static int write_members(const struct writer *writer, struct rdmainfo_object *ob
 
 static int write_all(const struct writer *writer, struct rdmainfo_object *host)
 {
+	long line_start = 0;
 	int error;
 
 	fprintf(writer->stream, "{\"schema_version\":%d,\"document\":\"snapshot\",",
@@ -121,7 +126,12 @@ static int write_all(const struct writer *writer, struct rdmainfo_object *host)
 			continue;
 		fprintf(writer->stream, ",\"%s\":[", kind_get(id)->name);
 		for (size_t i = 0; !error && i < rows->count; i++) {
-			fputs(i ? ",{" : "{", writer->stream);
+			fputs(i ? "," : "", writer->stream);
+			if (writer->wraps && ftell(writer->stream) - line_start > WRAP_AT) {
+				fputc('\n', writer->stream);
+				line_start = ftell(writer->stream);
+			}
+			fputc('{', writer->stream);
 			error = write_members(writer, rows->items[i]);
 			fputc('}', writer->stream);
 		}
@@ -135,12 +145,13 @@ int rdmainfo_take_snapshot(struct rdmainfo_ctx *ctx, unsigned int flags, char **
 {
 	struct writer writer = { .unwanted_cost = flags & RDMAINFO_SNAPSHOT_FABRIC
 							  ? 0
-							  : RDMAINFO_COST_SENDS_PACKETS };
+							  : RDMAINFO_COST_SENDS_PACKETS,
+				 .wraps = flags & RDMAINFO_SNAPSHOT_WRAP };
 	char *line = NULL;
 	size_t size;
 	bool failed;
 
-	if (flags & ~(unsigned int)RDMAINFO_SNAPSHOT_FABRIC)
+	if (flags & ~(unsigned int)(RDMAINFO_SNAPSHOT_FABRIC | RDMAINFO_SNAPSHOT_WRAP))
 		return context_fail(ctx, -EINVAL, "unknown flags for a snapshot: %#x", flags);
 	writer.stream = open_memstream(&line, &size);
 	if (!writer.stream)

@@ -19,6 +19,7 @@ struct rdmainfo_object;
 
 enum rdmainfo_snapshot_flag {
 	RDMAINFO_SNAPSHOT_FABRIC = 1 << 0, /**< also the fields that send packets */
+	RDMAINFO_SNAPSHOT_WRAP = 1 << 1,   /**< in several lines, each short enough for pdsh */
 };
 
 /**
@@ -39,6 +40,51 @@ int rdmainfo_load_snapshot(struct rdmainfo_ctx *ctx, const char *path);
  * already.
  */
 int rdmainfo_load_baseline(struct rdmainfo_ctx *ctx, const char *path);
+
+struct rdmainfo_comparison;
+
+enum rdmainfo_compare_flag {
+	RDMAINFO_COMPARE_GROUP = 1 << 0, /**< take even two snapshots for nodes of a cluster */
+};
+
+/** Called after each node, with how many there have been. */
+typedef void (*rdmainfo_progress_fn)(void *context, size_t node_count);
+
+/**
+ * Compares the snapshots in @paths, which ends with NULL: files, directories of files, and files of
+ * the lines that clush, pdsh or srun printed. Free @comparison before closing @ctx.
+ *
+ * Two snapshots are a before and an after, and a bad one gives -EBADMSG. More, a directory, @nodes
+ * or RDMAINFO_COMPARE_GROUP make them a cluster: then what is meant to differ between nodes is left
+ * out, and a bad snapshot is one of the RDMAINFO_FAILURES.
+ *
+ * @nodes, such as "node[001-512]", are those that should have answered. It and @progress may be
+ * NULL.
+ */
+int rdmainfo_compare(struct rdmainfo_ctx *ctx, const char *const *paths, const char *nodes,
+		     unsigned int flags, rdmainfo_progress_fn progress, void *progress_context,
+		     struct rdmainfo_comparison **comparison);
+
+/** All rows are of the kind RDMAINFO_DIFFERENCE, and have the fields named here. */
+enum rdmainfo_comparison_part {
+	/**
+	 * kind, objects, subject, field. Below each, rdmainfo_list() finds a row for each value,
+	 * the commonest first, or the before and the after: value, nodeset, node_count, odd.
+	 */
+	RDMAINFO_DIFFERENCES,
+	/** Like nodes of a cluster, the most first: nodeset, nodes, node_count, odd. */
+	RDMAINFO_GROUPS,
+	/** Nodes that sent no good snapshot: nodeset, nodes, node_count, message, sources. */
+	RDMAINFO_FAILURES,
+};
+
+/** @rows are borrowed from @comparison. */
+int rdmainfo_comparison_list(const struct rdmainfo_comparison *comparison,
+			     enum rdmainfo_comparison_part part,
+			     struct rdmainfo_object *const **rows, size_t *count);
+
+/** NULL is allowed. */
+void rdmainfo_comparison_free(struct rdmainfo_comparison *comparison);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* What changed between two snapshots, or which of many nodes differ. */
+#include <inttypes.h>
+
+#include "common/report.h"
+
+#define EXIT_DIFFERENT 1
+#define EXIT_TROUBLE 2
+#define MAX_VALUES_SHOWN 8
+#define PROGRESS_EVERY_NS (200 * NS_PER_MS)
+
+static bool as_group;
+static const char *expected_nodes;
+
+static void show_progress(void *context, size_t node_count)
+{
+	uint64_t *shown_ns = context, now_ns = clock_ns(CLOCK_MONOTONIC);
+
+	if (node_count <= 2 || (*shown_ns && now_ns - *shown_ns < PROGRESS_EVERY_NS))
+		return;
+	*shown_ns = now_ns;
+	fprintf(stderr, "\rrdmainfo diff: %zu nodes read", node_count);
+	fflush(stderr);
+}
+
+static struct rows part_of(const struct rdmainfo_comparison *comparison,
+			   enum rdmainfo_comparison_part part)
+{
+	struct rows rows = { 0 };
+
+	rdmainfo_comparison_list(comparison, part, &rows.items, &rows.count);
+	return rows;
+}
+
+/* Prints nothing at all if the row has no such text. */
+static void print_text(struct rdmainfo_object *row, const char *key, const char *after)
+{
+	const char *text = text_of(row, key);
+
+	if (!text)
+		return;
+	print_escaped(stdout, *text ? text : "\"\"");
+	fputs(after, stdout);
+}
+
+static void print_value(struct rdmainfo_object *side)
+{
+	const char *code, *message;
+
+	print_text(side, "value", "");
+	if (!rdmainfo_why(side, "value", &code, &message))
+		printf("(%s)", code);
+}
+
+static void print_difference(struct rdmainfo_object *row, bool is_pair)
+{
+	struct rows sides = rows_list(row, RDMAINFO_DIFFERENCE);
+
+	print_text(row, "subject", ": ");
+	for (size_t i = 0; i < sides.count && i < MAX_VALUES_SHOWN; i++) {
+		if (i)
+			fputs(is_pair ? " -> " : "; ", stdout);
+		if (!is_pair)
+			print_text(sides.items[i], "nodeset", ": ");
+		if (!i)
+			print_text(row, "field", " ");
+		print_value(sides.items[i]);
+	}
+	if (sides.count > MAX_VALUES_SHOWN)
+		printf("; and %zu more, which --json lists", sides.count - MAX_VALUES_SHOWN);
+	putchar('\n');
+}
+
+static void print_group(struct rdmainfo_object *row)
+{
+	uint64_t count = number_of(row, "node_count", 0);
+
+	printf("%" PRIu64 " %s%s: ", count, is_true(row, "odd") ? "odd " : "",
+	       count == 1 ? "node" : "nodes alike");
+	print_text(row, "nodeset", "\n");
+}
+
+static void print_failure(struct rdmainfo_object *row)
+{
+	uint64_t count = number_of(row, "node_count", 0);
+	const char *const *sources;
+
+	printf("%" PRIu64 " %s not compared: ", count, count == 1 ? "node" : "nodes");
+	print_text(row, "nodeset", ": ");
+	print_text(row, "message", "");
+	if (!rdmainfo_get_strings(row, "sources", &sources) && sources[0]) {
+		fputs(" (", stdout);
+		print_escaped(stdout, sources[0]);
+		fputs(sources[1] ? ", ...)" : ")", stdout);
+	}
+	putchar('\n');
+}
+
+static void print_report(struct rows differences, struct rows groups, struct rows failures)
+{
+	for (size_t i = 0; i < differences.count; i++)
+		print_difference(differences.items[i], !groups.count);
+	if (differences.count && groups.count)
+		putchar('\n');
+	for (size_t i = 0; i < groups.count; i++)
+		print_group(groups.items[i]);
+	for (size_t i = 0; i < failures.count; i++)
+		print_failure(failures.items[i]);
+}
+
+static struct json_object *difference_json(struct rdmainfo_object *difference, const void *unused)
+{
+	struct json_object *row;
+	struct columns columns;
+
+	columns_named(RDMAINFO_DIFFERENCE, "kind,objects,subject,field", &columns);
+	row = json_row(difference, &columns);
+	columns_named(RDMAINFO_DIFFERENCE, "value,nodeset,node_count,odd", &columns);
+	json_put(row, "values",
+		 json_array_of(&columns, rows_list(difference, RDMAINFO_DIFFERENCE)));
+	return row;
+}
+
+static void print_json(struct rows differences, struct rows groups, struct rows failures)
+{
+	struct columns columns;
+
+	json_begin();
+	json_stream("differences", differences, difference_json, NULL);
+	columns_named(RDMAINFO_DIFFERENCE, "nodeset,nodes,node_count,odd", &columns);
+	json_rows("groups", &columns, groups);
+	columns_named(RDMAINFO_DIFFERENCE, "nodeset,nodes,node_count,message,sources", &columns);
+	json_rows("failures", &columns, failures);
+	json_end();
+}
+
+static int run(struct cli *cli)
+{
+	const char *const *paths = (const char *const *)cli->operands;
+	struct rows differences, groups, failures;
+	struct rdmainfo_comparison *comparison;
+	uint64_t shown_ns = 0;
+	int error;
+
+	if (!cli->operand_count && isatty(STDIN_FILENO))
+		cli_usage_error("give two snapshots, a directory of them, or pipe them in");
+	error = rdmainfo_compare(cli->ctx, *paths ? paths : (const char *const[]){ "-", NULL },
+				 expected_nodes, as_group ? RDMAINFO_COMPARE_GROUP : 0,
+				 isatty(STDERR_FILENO) ? show_progress : NULL, &shown_ns,
+				 &comparison);
+	if (shown_ns) {
+		fputs("\r\033[K", stderr);
+		fflush(stderr);
+	}
+	cli_check(cli, error);
+	differences = part_of(comparison, RDMAINFO_DIFFERENCES);
+	groups = part_of(comparison, RDMAINFO_GROUPS);
+	failures = part_of(comparison, RDMAINFO_FAILURES);
+	(cli->json ? print_json : print_report)(differences, groups, failures);
+	rdmainfo_comparison_free(comparison);
+	if (failures.count)
+		return EXIT_TROUBLE;
+	return differences.count ? EXIT_DIFFERENT : EXIT_SUCCESS;
+}
+
+static const struct cli_option options[] = {
+	{ "group", 'g', NULL, "take even two snapshots for nodes of a cluster", .flag = &as_group },
+	{ "nodes", 'w', "NODES", "name any of these nodes that sent nothing; implies --group",
+	  .text = &expected_nodes, .complete = COMPLETE_HOST },
+	{ 0 },
+};
+
+static const struct command command = {
+	.name = "diff",
+	.operands = "[FILE|DIRECTORY]...",
+	.complete_operands = COMPLETE_FILE,
+	.shared = CLI_JSON,
+	.options = options,
+	.failure_status = EXIT_TROUBLE,
+	.run = run,
+};
+
+int main(int argc, char **argv)
+{
+	return cli_main(&command, argc, argv);
+}
