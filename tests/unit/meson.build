@@ -1,5 +1,6 @@
 foreach file : unit_files
   name = file.split('.')[0]
-  program = executable(name, file, dependencies: [internals, cmocka_dep])
+  program = executable(name, file, dependencies: [internals, cmocka_dep],
+    c_args: '-DTESTS_DIR="@0@"'.format(meson.project_source_root() / 'tests'))
   test(name, program, env: test_env, suite: 'unit', timeout: 120)
 endforeach
