@@ -46,12 +46,12 @@ static inline int remove_scratch(void **state)
 /* Adds a fixture to the tree at @root, with one KEY=VALUE or NULL. */
 static inline void add_fixture(const char *root, const char *name, const char *variable)
 {
-	const char *arguments[] = { TESTS_DIR "/fixtures/expand", root, name, variable, NULL };
+	const char *program = TESTS_DIR "/fixtures/expand";
+	const char *arguments[] = { program, root, name, variable, NULL };
 	int status = -1;
 	pid_t child;
 
-	assert_int_equal(posix_spawn(&child, arguments[0], NULL, NULL, (char **)arguments, environ),
-			 0);
+	assert_int_equal(posix_spawn(&child, program, NULL, NULL, (char **)arguments, environ), 0);
 	assert_int_equal(waitpid(child, &status, 0), child);
 	assert_int_equal(status, 0);
 }
