@@ -49,6 +49,7 @@ subdir('cmd')
 subdir('examples')
 subdir('completions')
 subdir('man')
+subdir('schema')
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found() and import('fs').exists('tests/meson.build')

@@ -26,14 +26,14 @@ command_common = static_library(
 )
 
 commands = {}
-foreach name : ['overview', 'devices', 'devinfo', 'ports', 'gids', 'pkeys', 'counters']
+foreach name : ['overview', 'devices', 'devinfo', 'ports', 'gids', 'pkeys']
   commands += {name: files(name + '.c')}
 endforeach
 
 # Each has 'sources', and 'aliases' that are links to it.
 compat_programs = {}
 
-foreach folder : ['components', 'judge', 'snapshot', 'watch', 'pingpong']
+foreach folder : ['counters', 'components', 'judge', 'snapshot', 'watch', 'pingpong']
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif

@@ -5,13 +5,16 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "common/metrics.h"
+#include "common/output-file.h"
 #include "common/report.h"
+#include "counters/prometheus.h"
 #include "util/json-row.h"
 
 #define CLEAR_SCREEN "\033[H\033[J"
 
 static uint64_t interval_ns, sample_limit;
-static const char *name_patterns;
+static const char *name_patterns, *format, *output_path;
 static bool nonzero_only;
 
 static const struct view growth_view = {
@@ -65,6 +68,25 @@ static struct rows sample(const struct cli *cli)
 	return rows;
 }
 
+/* Drops counters at rest, from the last up, until the rest fit. */
+static void fit(struct rows *rows, size_t room)
+{
+	struct rdmainfo_object **items = (struct rdmainfo_object **)rows->items;
+	size_t spare = room, kept = 0;
+
+	for (size_t i = 0; spare && i < rows->count; i++)
+		spare -= is_not_zero(items[i]);
+	for (size_t i = 0; kept < room && i < rows->count; i++) {
+		if (!is_not_zero(items[i])) {
+			if (!spare)
+				continue;
+			spare--;
+		}
+		items[kept++] = items[i];
+	}
+	rows->count = kept;
+}
+
 static void redraw(const struct cli *cli, const struct columns *columns, struct rows rows)
 {
 	size_t total = rows.count, room = SIZE_MAX;
@@ -72,14 +94,12 @@ static void redraw(const struct cli *cli, const struct columns *columns, struct 
 
 	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) && window.ws_row > 3)
 		room = window.ws_row - 3U;
-	if (rows.count > room)
-		keep_if(&rows, is_not_zero);
-	if (rows.count > room)
-		rows.count = room;
+	fit(&rows, room);
 	fputs(CLEAR_SCREEN, stdout);
 	table_print(cli, columns, rows, NULL);
 	if (rows.count < total)
-		printf("%zu of %zu counters: those at rest do not fit; narrow with --name or a "
+		printf("%zu of %zu counters, the growing ones before others; narrow with --name or "
+		       "a "
 		       "device\n",
 		       rows.count, total);
 }
@@ -137,16 +157,38 @@ static void follow(struct cli *cli, uint64_t beat_ns)
 	}
 }
 
-static int run(struct cli *cli)
+static bool format_is(const char *name)
 {
-	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
-	struct rows all, rows;
+	return format && !strcmp(format, name);
+}
 
+static void check_usage(const struct cli *cli)
+{
+	if (format && (format_is("json") ? cli->raw : cli->json))
+		cli_usage_error("give only one of --format %s and --%s", format,
+				cli->json ? "json" : "raw");
+	if (format_is("prometheus") &&
+	    (cli->columns || cli->all_columns || cli->raw || cli->no_headings))
+		cli_usage_error("metrics have no columns; narrow them with --name or a device");
+	if (interval_ns && (output_path || format_is("prometheus")))
+		cli_usage_error(
+			"%s is for one reading; leave out --interval, and run it from a timer",
+			output_path ? "--output-file" : "--format prometheus");
 	if (sample_limit && !interval_ns)
 		cli_usage_error("--count needs --interval");
 	if (interval_ns && cli->snapshot)
 		cli_usage_error(
 			"a snapshot does not change; give only one of --interval and --from");
+}
+
+static int run(struct cli *cli)
+{
+	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+	struct rows all, rows;
+
+	check_usage(cli);
+	cli->json |= format_is("json");
+	output_file_begin(output_path);
 	rows = sample(cli);
 	all = rows_list(rdmainfo_host(cli->ctx), RDMAINFO_COUNTER);
 	if (all.count && !rows.count)
@@ -154,10 +196,13 @@ static int run(struct cli *cli)
 			 name_patterns);
 	if (nonzero_only && !interval_ns)
 		keep_if(&rows, is_not_zero);
-	if (!interval_ns)
+	if (format_is("prometheus"))
+		print_metrics(cli, rows);
+	else if (!interval_ns)
 		report_print(cli, &cli->command->view, rows);
 	explain_gaps(cli, RDMAINFO_COUNTER, all);
 	free((void *)rows.items);
+	output_file_commit();
 	if (interval_ns)
 		follow(cli, start_ns);
 	return EXIT_SUCCESS;
@@ -171,6 +216,10 @@ static const struct cli_option options[] = {
 	{ "name", 0, "GLOBS", "read only the counters with these names", .text = &name_patterns },
 	{ "nonzero", 'z', NULL, "leave out counters that are 0, or have not grown",
 	  .flag = &nonzero_only },
+	{ "format", 0, "FORMAT", "print a table, json, or prometheus metrics", .text = &format,
+	  .choice = format_choice },
+	{ "output-file", 0, "FILE", "write to this file, whole or not at all", .text = &output_path,
+	  .complete = COMPLETE_FILE },
 	{ 0 },
 };
 

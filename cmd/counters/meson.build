@@ -1,0 +1,1 @@
+commands += {'counters': files('counters.c', 'prometheus.c')}

@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#pragma once
+
+#include "common/report.h"
+
+/* Prints the selected devices and ports, and @counters. What cannot be read has no sample. */
+void print_metrics(const struct cli *cli, struct rows counters);
