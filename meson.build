@@ -41,7 +41,8 @@ ibumad = dependency('libibumad')
 json_c = dependency('json-c', version: '>=0.14')
 libelf = dependency('libelf')
 libnl = dependency('libnl-3.0')
-libpci = dependency('libpci')
+# Loaded at run time, when an adapter's name is asked for.
+libpci = [dependency('libpci').partial_dependency(compile_args: true), dependency('dl')]
 smartcols = dependency('smartcols')
 
 subdir('libinfo')

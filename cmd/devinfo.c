@@ -22,7 +22,6 @@ static const char short_port_keys[] =
 	"state,phys_state,link_layer,rate_mbps,active_width,active_speed,active_mtu,max_mtu,lid,"
 	"sm_lid,lmc,port_guid,netdev,bond,bond_members";
 
-/* What a heading or the device says already. */
 static void drop(struct columns *columns, enum rdmainfo_kind kind, const char *keys)
 {
 	struct columns unwanted;
@@ -51,7 +50,9 @@ static void choose_layout(const struct cli *cli, struct layout *layout)
 	}
 	columns_all(RDMAINFO_DEVICE, RDMAINFO_COST_ON_REQUEST, &layout->device);
 	columns_all(RDMAINFO_PORT, RDMAINFO_COST_ON_REQUEST, &layout->port);
-	drop(&layout->port, RDMAINFO_PORT, "firmware,pci_address,numa_node,ipv4");
+	/* What the device or its capabilities say already, and what is `ip`'s to show. */
+	drop(&layout->port, RDMAINFO_PORT,
+	     "firmware,pci_address,numa_node,cap_mask,netdev_state,netdev_mtu,addresses,ipv4");
 	if (cli->json) {
 		columns_choose(cli, &cli->command->view, &layout->device);
 	} else {
@@ -77,9 +78,13 @@ static void print_words(const char *const *words, int indent)
 
 static void print_label(const char *label, int indent, int value_column)
 {
+	static const char spaces[] = "                                  ";
 	int padding = value_column - indent - (int)strlen(label) - 1;
 
-	printf("%*s%s:%*s", indent, "", label, padding > 0 ? padding : 1, "");
+	fwrite_unlocked(spaces, 1, (size_t)indent, stdout);
+	fputs_unlocked(label, stdout);
+	putchar_unlocked(':');
+	fwrite_unlocked(spaces, 1, padding > 0 ? (size_t)padding : 1, stdout);
 }
 
 static void print_field(struct rdmainfo_object *object, const struct rdmainfo_field *field,
@@ -184,6 +189,18 @@ static struct json_object *device_json(struct rdmainfo_object *device, const voi
 	return row;
 }
 
+/* Reads from sysfs what does not depend on libibverbs, which is busy in another process. */
+static void read_while_devices_open(const struct layout *layout, struct rows devices)
+{
+	for (size_t i = 0; i < devices.count; i++) {
+		rows_list(devices.items[i], RDMAINFO_PORT);
+		for (size_t j = 0; j < layout->device.count; j++)
+			if (!rdmainfo_field_cost(layout->device.items[j]))
+				is_unreadable(devices.items[i],
+					      rdmainfo_field_key(layout->device.items[j]));
+	}
+}
+
 static int run(struct cli *cli)
 {
 	struct rdmainfo_object *host = rdmainfo_host(cli->ctx);
@@ -196,7 +213,7 @@ static int run(struct cli *cli)
 	choose_layout(cli, &layout);
 	devices = rows_sorted(cli, RDMAINFO_DEVICE, rows_list(host, RDMAINFO_DEVICE));
 	rows_prefetch(&layout.device, devices);
-	rows_prefetch(&layout.port, rows_list(host, RDMAINFO_PORT));
+	read_while_devices_open(&layout, devices);
 	if (cli->json) {
 		json_begin();
 		json_stream("devices", devices, device_json, &layout);

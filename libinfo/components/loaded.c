@@ -150,7 +150,7 @@ void loaded_scan_all(struct scan *scan)
 		pid_t pid = pids.items[i];
 		struct root root;
 
-		if (pid == getpid() || pid == scan->ctx->guard.worker ||
+		if (pid == getpid() || guard_owns(&scan->ctx->guard, pid) ||
 		    root_open(&root, scan_format(scan, "/proc/%d/root", (int)pid)))
 			continue;
 		loaded_scan_process(scan, pid, &root);

@@ -224,7 +224,7 @@ static int compare_holders(const void *left, const void *right)
 /* It opens devices for the caller. */
 static bool is_own_worker(const struct scan *scan, pid_t pid)
 {
-	return pid && pid == scan->ctx->guard.worker;
+	return pid && guard_owns(&scan->ctx->guard, pid);
 }
 
 static void survey_device(struct survey *survey, const char *device, struct value *why)

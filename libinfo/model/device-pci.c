@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The PCI function behind a device. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <pci/pci.h>
 #include <string.h>
@@ -32,7 +33,8 @@ const char *device_pci_path(struct rdmainfo_object *device)
 		return known->pci_path;
 	known->pci_is_known = true;
 	snprintf(link, sizeof(link), "%s/device", device->path);
-	if (!fs_exists(root, link) || fs_resolve(root, link, path))
+	known->is_on_a_bus = fs_exists(root, link);
+	if (!known->is_on_a_bus || fs_resolve(root, link, path))
 		return NULL;
 	/* A subfunction or a virtio device sits below its PCI function. */
 	while ((slash = strrchr(path, '/')) && !is_pci_address(slash + 1))
@@ -51,7 +53,7 @@ static int if_on_pci(struct rdmainfo_object *device, struct value *out)
 
 static int read_address(struct rdmainfo_object *device, struct value *out)
 {
-	return value_text(out, basename(device_pci_path(device)));
+	return value_text(out, basename(device_pci_path(device) ?: ""));
 }
 
 static const char *pci_file(struct rdmainfo_object *device, const char *name)
@@ -117,21 +119,30 @@ static __attribute__((noreturn)) void leave_worker(char *format, ...)
 	_exit(EXIT_FAILURE);
 }
 
-/* In the worker, because libpci exits when it fails. */
+#define LIBPCI_FUNCTION(library, name) ((__typeof__(name) *)dlsym(library, #name))
+
+/*
+ * In the worker, because libpci exits when it fails. It is loaded here, with the libraries that it
+ * needs, so that the commands do not all start more slowly for one column.
+ */
 static int look_up_model(struct worker *worker, const void *request)
 {
+	void *libpci = dlopen("libpci.so.3", RTLD_LAZY);
 	const uint64_t *ids = request;
-	char name[256];
 	const char *found;
+	char name[256];
 
+	if (!libpci)
+		return -ELIBACC;
 	if (!worker->pci_names) {
-		worker->pci_names = pci_alloc();
+		worker->pci_names = LIBPCI_FUNCTION(libpci, pci_alloc)();
 		worker->pci_names->error = leave_worker;
 		worker->pci_names->warning = worker->pci_names->debug = ignore_message;
 	}
-	found = pci_lookup_name(worker->pci_names, name, sizeof(name),
-				PCI_LOOKUP_VENDOR | PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS,
-				(int)ids[0], (int)ids[1]);
+	found = LIBPCI_FUNCTION(libpci, pci_lookup_name)(worker->pci_names, name, sizeof(name),
+							 PCI_LOOKUP_VENDOR | PCI_LOOKUP_DEVICE |
+								 PCI_LOOKUP_NO_NUMBERS,
+							 (int)ids[0], (int)ids[1]);
 	if (!found)
 		return -ENOENT;
 	worker->reply = arena_strdup(&worker->scratch, found);
@@ -149,6 +160,8 @@ static int read_model(struct rdmainfo_object *device, struct value *out)
 	if (vendor->reason || product->reason)
 		return value_copy(out, vendor->reason ? vendor : product);
 	guard_run(&device->tree->ctx->guard, object_arena(device), &call, 1);
+	if (call.status == -ELIBACC)
+		return value_fail(out, REASON_ABSENT, "adapter names need libpci, from pciutils");
 	if (call.status == -ENOENT)
 		return value_fail(out, REASON_ABSENT, "the PCI id database does not have it");
 	return call.status ? value_error(out, call.status, call.device)

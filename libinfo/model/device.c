@@ -58,24 +58,30 @@ static int parse_guid(const char *text, struct value *out)
 	return value_text(out, guid);
 }
 
-static int read_driver(struct rdmainfo_object *device, struct value *out)
+static int read_bus_driver(struct rdmainfo_object *device, struct value *out)
 {
 	const char *name = attribute_link_name(device, "device/driver");
-	const char *uevent = name ? NULL : attribute_text(device, "device/uevent");
 
 	if (name)
 		return value_text(out, name);
-	for (const char *line = uevent; line && *line; line += strspn(line, "\r\n")) {
+	for (const char *line = attribute_text(device, "device/uevent"); line && *line;
+	     line += strspn(line, "\r\n")) {
 		int length = (int)strcspn(line, "\r\n"), skip = (int)strlen("DRIVER=");
 
 		if (starts_with(line, "DRIVER=") && length > skip)
 			return value_printf(out, "%.*s", length - skip, line + skip);
 		line += length;
 	}
-	/* Soft-RoCE sits on no bus, and is the one driver that names its netdev in this file. */
-	if (!uevent && attribute_text(device, "parent"))
-		return value_text(out, "rdma_rxe");
 	return value_fail(out, REASON_ABSENT, "sysfs names no driver for it");
+}
+
+static int read_driver(struct rdmainfo_object *device, struct value *out)
+{
+	/* Soft-RoCE sits on no bus, and is the one driver that names its netdev in this file. */
+	if (!device_pci_path(device) && !((struct device *)device->data)->is_on_a_bus &&
+	    attribute_text(device, "parent"))
+		return value_constant(out, "rdma_rxe");
+	return read_bus_driver(device, out);
 }
 
 static int read_port_count(struct rdmainfo_object *device, struct value *out)

@@ -10,6 +10,7 @@
 /* A device's `data`. */
 struct device {
 	bool pci_is_known;
+	bool is_on_a_bus;
 	const char *pci_path;
 	struct verbs_report *verbs;
 };

@@ -188,6 +188,13 @@ int object_read_raw(struct rdmainfo_object *object, const struct rdmainfo_field 
 	return 0;
 }
 
+/* To read these now would mean waiting for the device to open. */
+static bool needs_verbs_first(struct rdmainfo_object *object, const struct rdmainfo_field *field)
+{
+	return (field->verbs || (field->applies && object->kind->id == RDMAINFO_PORT)) &&
+	       verbs_is_pending(object);
+}
+
 static int prefetch_files(struct rdmainfo_object *const *objects, size_t count,
 			  const struct rdmainfo_field *field)
 {
@@ -196,7 +203,8 @@ static int prefetch_files(struct rdmainfo_object *const *objects, size_t count,
 	int error = 0;
 
 	for (size_t i = 0; !error && i < count; i++) {
-		if (!object_peek(objects[i], field) && comes_from_file(objects[i], field)) {
+		if (!object_peek(objects[i], field) && !needs_verbs_first(objects[i], field) &&
+		    comes_from_file(objects[i], field)) {
 			struct value *value = value_new(objects[i], field);
 
 			if (!value || rule_out(value))

@@ -115,6 +115,9 @@ struct tree {
 	/* A baseline or a snapshot: nothing is read any more, and what is missing is absent. */
 	bool frozen;
 	bool selection_is_fixed;
+	/* The field that a caller last named. */
+	const struct kind *recent_kind;
+	const struct rdmainfo_field *recent_field;
 };
 
 struct objects {

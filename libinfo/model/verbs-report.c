@@ -10,6 +10,7 @@
 #include "model/device.h"
 
 struct verbs_report {
+	const struct guarded_call *pending;
 	const struct verbs_device *device;
 	const char *status;   /* NULL if there is no telling */
 	struct value problem; /* why there is no `device` */
@@ -87,35 +88,55 @@ static bool prepare_query(struct rdmainfo_object *device, struct guarded_call *c
 
 int verbs_prefetch(struct rdmainfo_object *const *objects, size_t count)
 {
-	struct verbs_report *reports[ATTRIBUTE_BATCH];
-	struct guarded_call calls[ATTRIBUTE_BATCH];
+	struct arena *arena = object_arena(objects[0]);
+	struct guarded_call *calls = NULL, call;
 	size_t size = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		struct rdmainfo_object *device = object_ancestor(objects[i], RDMAINFO_DEVICE);
 
-		if (device && prepare_query(device, &calls[size]))
-			reports[size++] = ((struct device *)device->data)->verbs;
-		if (size < ARRAY_SIZE(calls) && i + 1 < count)
+		if (!device || !prepare_query(device, &call))
 			continue;
-		guard_run(&objects[i]->tree->ctx->guard, object_arena(objects[i]), calls, size);
-		while (size--)
-			take_reply(reports[size], &calls[size]);
-		size = 0;
+		if (!calls)
+			calls = arena_alloc(arena, (count - i) * sizeof(*calls));
+		if (!calls) {
+			((struct device *)device->data)->verbs = NULL;
+			return -ENOMEM;
+		}
+		calls[size] = call;
+		((struct device *)device->data)->verbs->pending = &calls[size++];
 	}
-	return count && object_arena(objects[0])->exhausted ? -ENOMEM : 0;
+	guard_start(&objects[0]->tree->ctx->guard, arena, calls, size);
+	return arena->exhausted ? -ENOMEM : 0;
 }
 
-static const struct verbs_report *report_so_far(struct rdmainfo_object *object)
+static struct verbs_report *report_begun(struct rdmainfo_object *object)
 {
 	const struct device *known = object_ancestor(object, RDMAINFO_DEVICE)->data;
 
 	return known ? known->verbs : NULL;
 }
 
+bool verbs_is_pending(struct rdmainfo_object *object)
+{
+	return report_begun(object) && report_begun(object)->pending;
+}
+
+static const struct verbs_report *report_so_far(struct rdmainfo_object *object)
+{
+	struct verbs_report *report = report_begun(object);
+
+	if (report && report->pending) {
+		guard_await(&object->tree->ctx->guard, report->pending);
+		take_reply(report, report->pending);
+		report->pending = NULL;
+	}
+	return report;
+}
+
 static const struct verbs_report *report_of(struct rdmainfo_object *object)
 {
-	if (!report_so_far(object))
+	if (!report_begun(object))
 		verbs_prefetch(&object, 1);
 	return report_so_far(object);
 }

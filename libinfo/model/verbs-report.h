@@ -31,8 +31,9 @@ int number_of_name(const char *names, const char *name);
 /* Queries the device that @object is or belongs to, unless that is done. NULL if that fails. */
 const struct verbs_device *verbs_device_of(struct rdmainfo_object *object);
 
-/* Likewise for many, in one go. */
+/* Begins that for one or more, and lets the caller read on meanwhile. */
 int verbs_prefetch(struct rdmainfo_object *const *objects, size_t count);
+bool verbs_is_pending(struct rdmainfo_object *object);
 
 /* Whether @port is part of a query that has been made. */
 bool verbs_has_port(struct rdmainfo_object *port);

@@ -2,33 +2,16 @@
 #include "source/guard.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/uio.h>
 #include <sys/wait.h>
 
-/* Small enough for the socket to take whole, so that neither side can block the other. */
-#define WINDOW_SIZE 16384
+#include "source/worker.h"
 
-enum {
-	WORKER_SOCKET = STDERR_FILENO + 1,
-	WORKER_ROOT,
-	WORKER_FD_END
-};
-
-struct request_head {
-	int (*job)(struct worker *worker, const void *request);
-	size_t size;
-};
-
-struct reply_head {
-	ssize_t status;
-	size_t size;
-};
+/* How long a killed worker gets to die, so that only one that cannot is left behind. */
+#define DYING_STEPS 20
+#define DYING_STEP_US 5000
 
 /* A worker that has been killed for hanging, and may not have died yet. */
 struct hang {
@@ -37,151 +20,49 @@ struct hang {
 	char device[NAME_MAX + 1];
 };
 
-/* Reads the stream in few system calls. */
-struct inbox {
-	int fd;
-	size_t start, end;
-	char data[WINDOW_SIZE];
-};
-
-static int await_input(int fd, uint64_t deadline_ns)
-{
-	struct pollfd input = { .fd = fd, .events = POLLIN };
-
-	for (;;) {
-		uint64_t now = clock_ns(CLOCK_MONOTONIC);
-		uint64_t left = deadline_ns > now ? deadline_ns - now : 0;
-		struct timespec wait = { (time_t)(left / NS_PER_S), (long)(left % NS_PER_S) };
-		int ready = ppoll(&input, 1, &wait, NULL);
-
-		if (ready >= 0 || errno != EINTR)
-			return ready > 0 ? 0 : -ETIME;
-	}
-}
-
-/* With a @deadline_ns of 0 it waits for ever. */
-static int receive(struct inbox *inbox, void *data, size_t size, uint64_t deadline_ns)
-{
-	while (size) {
-		size_t part = inbox->end - inbox->start;
-		ssize_t got;
-
-		if (part) {
-			part = part < size ? part : size;
-			data = mempcpy(data, inbox->data + inbox->start, part);
-			inbox->start += part;
-			size -= part;
-			continue;
-		}
-		if (deadline_ns && await_input(inbox->fd, deadline_ns))
-			return -ETIME;
-		got = TEMP_FAILURE_RETRY(recv(inbox->fd, inbox->data, sizeof(inbox->data), 0));
-		if (got <= 0)
-			return -ECHILD;
-		inbox->start = 0;
-		inbox->end = (size_t)got;
-	}
-	return 0;
-}
-
-/* A stuck worker must hold nothing of its parent's: least of all its output. */
-static void detach(int socket, struct root *root)
-{
-	int spare_socket = fcntl(socket, F_DUPFD, WORKER_FD_END);
-	int spare_root = fcntl(root->fd, F_DUPFD, WORKER_FD_END);
-
-	dup2(spare_socket, WORKER_SOCKET);
-	if (root->fd >= 0 && (root->fd = dup2(spare_root, WORKER_ROOT)) < 0)
-		_exit(EXIT_FAILURE);
-	closefrom(root->fd >= 0 ? WORKER_FD_END : WORKER_ROOT);
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-		close(fd);
-		open("/dev/null", O_RDWR);
-	}
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
-
-static _Noreturn void serve(int socket, struct root root)
-{
-	_Alignas(max_align_t) char request[GUARD_MAX_REQUEST];
-	struct inbox inbox = { .fd = WORKER_SOCKET };
-	struct worker worker = { .root = &root };
-	struct request_head head;
-
-	detach(socket, &root);
-	while (!receive(&inbox, &head, sizeof(head), 0) &&
-	       !receive(&inbox, request, head.size, 0)) {
-		struct reply_head reply = { .status = head.job(&worker, request) };
-		struct iovec parts[] = { { &reply, sizeof(reply) },
-					 { (void *)worker.reply, worker.reply_size } };
-
-		reply.size = worker.reply_size;
-		if (writev(WORKER_SOCKET, parts, ARRAY_SIZE(parts)) < 0)
-			break;
-		arena_free(&worker.scratch);
-		worker.reply_size = 0;
-	}
-	_exit(EXIT_SUCCESS);
-}
-
-static int start_worker(struct guard *guard)
-{
-	sigset_t all, before;
-	int sockets[2], error;
-	pid_t pid;
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
-		return -errno;
-	/* The caller's signal handlers must never run in the worker. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	pid = fork();
-	if (!pid)
-		serve(sockets[1], *guard->root);
-	error = pid < 0 ? -errno : 0;
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	close(sockets[1]);
-	if (error) {
-		close(sockets[0]);
-		return error;
-	}
-	guard->worker = pid;
-	guard->socket = sockets[0];
-	return 0;
-}
-
 /* Shut down, not merely closed: a process that the caller forked may hold a copy. */
-static void dismiss_worker(struct guard *guard)
+static pid_t dismiss_worker(struct lane *lane)
 {
-	shutdown(guard->socket, SHUT_RDWR);
-	close(guard->socket);
-	guard->worker = 0;
+	pid_t worker = lane->worker;
+
+	shutdown(lane->inbox.fd, SHUT_RDWR);
+	close(lane->inbox.fd);
+	lane->inbox.start = lane->inbox.end = 0;
+	lane->worker = 0;
+	return worker;
 }
 
-static void stop_worker(struct guard *guard)
+static void stop_worker(struct lane *lane)
 {
-	pid_t worker = guard->worker;
+	pid_t worker = lane->worker ? dismiss_worker(lane) : 0;
 
-	if (!worker)
-		return;
-	dismiss_worker(guard);
-	TEMP_FAILURE_RETRY(waitpid(worker, NULL, 0));
+	if (worker)
+		TEMP_FAILURE_RETRY(waitpid(worker, NULL, 0));
 }
 
-static int abandon_worker(struct guard *guard, const char *device)
+static bool has_died(struct hang *hang)
+{
+	if (hang->worker && waitpid(hang->worker, NULL, WNOHANG))
+		hang->worker = 0;
+	return !hang->worker;
+}
+
+static void abandon_worker(struct guard *guard, struct lane *lane, const char *device)
 {
 	struct hang *hang = calloc(1, sizeof(*hang));
-	pid_t worker = guard->worker;
+	pid_t worker = dismiss_worker(lane);
 
 	kill(worker, SIGKILL);
-	dismiss_worker(guard);
-	if (!hang)
-		return -ENOMEM;
+	if (!hang) {
+		lane->arena->exhausted = true;
+		return;
+	}
 	hang->worker = worker;
 	snprintf(hang->device, sizeof(hang->device), "%s", device);
 	hang->next = guard->hangs;
 	guard->hangs = hang;
-	return 0;
+	for (int step = 0; step < DYING_STEPS && !has_died(hang); step++)
+		usleep(DYING_STEP_US);
 }
 
 static bool has_hung(const struct guard *guard, const char *device)
@@ -192,92 +73,136 @@ static bool has_hung(const struct guard *guard, const char *device)
 	return false;
 }
 
-static int send_window(struct guard *guard, const char *window, size_t size)
+static int send_window(struct guard *guard, struct lane *lane, const char *window, size_t size)
 {
 	/* An idle worker may have been killed, so the first failure only calls for a new one. */
 	for (int attempt = 0; attempt < 2; attempt++) {
-		int error = guard->worker ? 0 : start_worker(guard);
+		pid_t worker = lane->worker ?: worker_start(guard->root, &lane->inbox.fd);
 
-		if (error)
-			return error;
-		if (TEMP_FAILURE_RETRY(send(guard->socket, window, size, MSG_NOSIGNAL)) ==
+		if (worker < 0)
+			return worker;
+		lane->worker = worker;
+		if (TEMP_FAILURE_RETRY(send(lane->inbox.fd, window, size, MSG_NOSIGNAL)) ==
 		    (ssize_t)size)
 			return 0;
-		stop_worker(guard);
+		stop_worker(lane);
 	}
 	return -ECHILD;
 }
 
-static int collect(const struct guard *guard, struct inbox *inbox, struct arena *arena,
-		   struct guarded_call *call)
+/* Sends as many calls as fit, or else settles the first. */
+static void send_calls(struct guard *guard, struct lane *lane)
 {
-	uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + guard->timeout_ms * NS_PER_MS;
+	struct guarded_call *call = lane->next;
+	char window[WINDOW_SIZE];
+	size_t size = 0;
+	int error;
+
+	for (; call < lane->end && !has_hung(guard, call->device); call++) {
+		struct request_head head = { call->job, call->request_size };
+
+		if (head.size > GUARD_MAX_REQUEST || size + sizeof(head) + head.size > WINDOW_SIZE)
+			break;
+		memcpy(window + size, &head, sizeof(head));
+		memcpy(window + size + sizeof(head), call->request, head.size);
+		size += sizeof(head) + head.size;
+	}
+	if (size)
+		error = send_window(guard, lane, window, size);
+	else
+		error = has_hung(guard, call->device) ? -ETIME : -ENAMETOOLONG;
+	if (error)
+		lane->next++->status = error;
+	lane->unsent = error ? lane->next : call;
+	lane->progress_ns = clock_ns(CLOCK_MONOTONIC);
+}
+
+static int read_reply(struct lane *lane, struct guarded_call *call, uint64_t deadline_ns)
+{
 	struct reply_head head;
-	int error = receive(inbox, &head, sizeof(head), deadline_ns);
+	int error = inbox_read(&lane->inbox, &head, sizeof(head), deadline_ns);
 
 	if (error)
 		return error;
 	call->status = (int)head.status;
 	call->reply_size = head.size;
-	call->reply = arena_alloc(arena, head.size + 1);
-	return call->reply ? receive(inbox, call->reply, head.size, deadline_ns) : -ENOMEM;
+	call->reply = arena_alloc(lane->arena, head.size + 1);
+	return call->reply ? inbox_read(&lane->inbox, call->reply, head.size, deadline_ns)
+			   : -ENOMEM;
 }
 
-/* Settles as many of @calls as it can with one worker, at least one, and gives their number. */
-static size_t run_window(struct guard *guard, struct arena *arena, struct guarded_call *calls,
-			 size_t count)
+static void settle_call(struct guard *guard, struct lane *lane)
 {
-	struct inbox inbox;
-	char window[WINDOW_SIZE];
-	size_t size = 0, sent = 0;
-	int error;
+	struct guarded_call *call = lane->next++;
+	/* If the other lane has waited for this device, its time is spent. */
+	uint64_t limit_ns = has_hung(guard, call->device) ? 0 : guard->timeout_ms * NS_PER_MS;
+	int error = read_reply(lane, call, lane->progress_ns + limit_ns);
 
-	for (; sent < count && !has_hung(guard, calls[sent].device); sent++) {
-		struct request_head head = { calls[sent].job, calls[sent].request_size };
-
-		if (head.size > GUARD_MAX_REQUEST || size + sizeof(head) + head.size > WINDOW_SIZE)
-			break;
-		memcpy(window + size, &head, sizeof(head));
-		memcpy(window + size + sizeof(head), calls[sent].request, head.size);
-		size += sizeof(head) + head.size;
-	}
-	if (!sent)
-		error = has_hung(guard, calls->device) ? -ETIME : -ENAMETOOLONG;
+	lane->progress_ns = clock_ns(CLOCK_MONOTONIC);
+	if (!error)
+		return;
+	call->status = error;
+	if (error == -ECHILD)
+		stop_worker(lane);
 	else
-		error = send_window(guard, window, size);
-	if (error) {
-		calls->status = error;
-		return 1;
-	}
+		abandon_worker(guard, lane, call->device);
+	lane->unsent = lane->next;
+}
 
-	inbox.fd = guard->socket;
-	inbox.start = inbox.end = 0;
-	for (size_t i = 0; i < sent; i++) {
-		error = collect(guard, &inbox, arena, &calls[i]);
-		if (!error)
-			continue;
-		if (error == -ECHILD)
-			stop_worker(guard);
-		else if (abandon_worker(guard, calls[i].device))
-			arena->exhausted = true;
-		calls[i].status = error;
-		return i + 1;
+/* Until @call is settled, or with NULL until all are. */
+static void advance(struct guard *guard, struct lane *lane, const struct guarded_call *call)
+{
+	while (lane->next != lane->end && (!call || call->status == -EINPROGRESS)) {
+		if (lane->next == lane->unsent)
+			send_calls(guard, lane);
+		else
+			settle_call(guard, lane);
 	}
-	return sent;
+	if (lane->next == lane->end)
+		lane->next = lane->unsent = lane->end = NULL;
+}
+
+static void load(struct lane *lane, struct arena *arena, struct guarded_call *calls, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		calls[i].status = -EINPROGRESS;
+	lane->arena = arena;
+	lane->next = lane->unsent = calls;
+	lane->end = calls + count;
 }
 
 void guard_run(struct guard *guard, struct arena *arena, struct guarded_call *calls, size_t count)
 {
-	for (size_t done = 0; done < count;)
-		done += run_window(guard, arena, calls + done, count - done);
+	load(&guard->foreground, arena, calls, count);
+	advance(guard, &guard->foreground, NULL);
 }
 
-static void forget_hangs(struct guard *guard, bool all)
+void guard_start(struct guard *guard, struct arena *arena, struct guarded_call *calls, size_t count)
 {
+	if (!count)
+		return;
+	advance(guard, &guard->background, NULL);
+	load(&guard->background, arena, calls, count);
+	send_calls(guard, &guard->background);
+}
+
+void guard_await(struct guard *guard, const struct guarded_call *call)
+{
+	advance(guard, &guard->background, call);
+}
+
+static void reset(struct guard *guard, bool forget_all)
+{
+	advance(guard, &guard->background, NULL);
+	/* Both may wind down at once. */
+	if (guard->background.worker)
+		shutdown(guard->background.inbox.fd, SHUT_RDWR);
+	stop_worker(&guard->foreground);
+	stop_worker(&guard->background);
 	for (struct hang **link = &guard->hangs; *link;) {
 		struct hang *hang = *link;
 
-		if (waitpid(hang->worker, NULL, WNOHANG) || all) {
+		if (has_died(hang) || forget_all) {
 			*link = hang->next;
 			free(hang);
 		} else {
@@ -288,12 +213,10 @@ static void forget_hangs(struct guard *guard, bool all)
 
 void guard_reset(struct guard *guard)
 {
-	stop_worker(guard);
-	forget_hangs(guard, false);
+	reset(guard, false);
 }
 
 void guard_close(struct guard *guard)
 {
-	stop_worker(guard);
-	forget_hangs(guard, true);
+	reset(guard, true);
 }

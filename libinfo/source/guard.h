@@ -38,17 +38,42 @@ struct guarded_call {
 	size_t reply_size;
 };
 
+/* Reads a stream in few system calls. */
+struct inbox {
+	int fd;
+	size_t start, end;
+	char data[8192];
+};
+
+/* One worker, and the calls that it has yet to answer. */
+struct lane {
+	pid_t worker; /* 0 until needed */
+	struct inbox inbox;
+	struct arena *arena;
+	struct guarded_call *next, *unsent, *end;
+	uint64_t progress_ns;
+};
+
 struct guard {
 	const struct root *root;
 	unsigned int timeout_ms;
-	pid_t worker; /* 0 until needed */
-	int socket;
+	struct lane foreground, background;
 	struct hang *hangs;
 };
 
 /* Runs the calls in order. Each has the whole time limit, but a device can spend it only once. */
 void guard_run(struct guard *guard, struct arena *arena, struct guarded_call *calls, size_t count);
 
-/* Ends the worker, with all that it has cached, and forgets the hangs that are over. */
+/* Likewise in a second worker, while the caller goes on. Await a call before looking at it. */
+void guard_start(struct guard *guard, struct arena *arena, struct guarded_call *calls,
+		 size_t count);
+void guard_await(struct guard *guard, const struct guarded_call *call);
+
+/* Ends the workers, with all that they have cached, and forgets the hangs that are over. */
 void guard_reset(struct guard *guard);
 void guard_close(struct guard *guard);
+
+static inline bool guard_owns(const struct guard *guard, pid_t pid)
+{
+	return pid == guard->foreground.worker || pid == guard->background.worker;
+}

@@ -1,4 +1,4 @@
-libinfo_sources += files('fs.c', 'guard.c', 'hotplug.c', 'job.c', 'umad.c', 'verbs.c')
+libinfo_sources += files('fs.c', 'guard.c', 'hotplug.c', 'job.c', 'umad.c', 'verbs.c', 'worker.c')
 
 verbs_header = '#include <infiniband/verbs.h>'
 if cc.has_member('struct ibv_port_attr', 'active_speed_ex', prefix: verbs_header, dependencies: ibverbs)
