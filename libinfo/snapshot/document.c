@@ -35,6 +35,7 @@ static size_t scan(struct document *document, const char *text, size_t length)
 
 long document_add(struct document *document, const char *text, size_t length)
 {
+	bool was_refused = document->problem;
 	size_t taken = scan(document, text, length), size = document->size + taken;
 
 	if (!document->problem && size > SNAPSHOT_MAX_BYTES)
@@ -43,7 +44,7 @@ long document_add(struct document *document, const char *text, size_t length)
 	if (!document->problem && document->objects > SNAPSHOT_MAX_OBJECTS)
 		document->problem = "too large: a snapshot has at most " DIGITS_OF(
 			SNAPSHOT_MAX_OBJECTS) " objects and arrays";
-	if (document->problem)
+	if (was_refused)
 		return (long)taken;
 	if (size >= document->capacity) {
 		char *larger = realloc(document->text, size + size / 2 + 1);
@@ -60,7 +61,9 @@ long document_add(struct document *document, const char *text, size_t length)
 
 bool document_is_interrupted(const struct document *document, const char *text)
 {
-	return starts_with(text, "{\"schema_version\"") ||
+	if (!strcmp(text, "{") && (document->problem || document->in_string))
+		return true;
+	return starts_with(text, SNAPSHOT_START) ||
 	       (*text == '{' && !document->in_string && !strchr("[,:", document->last));
 }
 

@@ -9,6 +9,8 @@
 
 #include "model/object.h"
 
+#define SNAPSHOT_START "{\"schema_version\""
+
 #define SNAPSHOT_MAX_MIB 64
 #define SNAPSHOT_MAX_BYTES ((size_t)SNAPSHOT_MAX_MIB << 20)
 #define SNAPSHOT_MAX_DEPTH 32

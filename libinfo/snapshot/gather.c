@@ -258,7 +258,7 @@ static bool was_cut_by_pdsh(const struct sender *sender, const char *text,
 {
 	return piece->starts_line && !sender->document.depth &&
 	       piece->text + piece->length - text == PDSH_LONGEST_LINE - 1 &&
-	       ends_with(text, "]}") && !starts_with(text, "{\"schema_version\"");
+	       ends_with(text, "]}") && !starts_with(text, SNAPSHOT_START);
 }
 
 static int refuse_cut_line(struct gathering *all, struct sender *sender, size_t line)
@@ -288,7 +288,7 @@ static int take_piece(void *context, struct piece *piece)
 	if (all->index.arena.exhausted)
 		return -ENOMEM;
 	if (!text || (!piece->starts_line && !all->current->document.depth &&
-		      !starts_with(skip_to_document(text), "{\"schema_version\"")))
+		      !starts_with(skip_to_document(text), SNAPSHOT_START)))
 		return 0;
 	if (was_cut_by_pdsh(all->current, text, piece))
 		return refuse_cut_line(all, all->current, piece->line);

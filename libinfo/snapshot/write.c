@@ -116,7 +116,7 @@ static int write_all(const struct writer *writer, struct rdmainfo_object *host)
 	long line_start = 0;
 	int error;
 
-	fprintf(writer->stream, "{\"schema_version\":%d,\"document\":\"snapshot\",",
+	fprintf(writer->stream, SNAPSHOT_START ":%d,\"document\":\"snapshot\",",
 		JSON_SCHEMA_VERSION);
 	error = write_members(writer, host);
 	for (enum rdmainfo_kind id = RDMAINFO_DEVICE; id < RDMAINFO_EVENT; id++) {

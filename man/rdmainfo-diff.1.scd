@@ -1,0 +1,80 @@
+rdmainfo-diff(1)
+
+# NAME
+
+rdmainfo-diff - compare snapshots, and name the node that differs
+
+# SYNOPSIS
+
+*rdmainfo diff* [_OPTION_]... _BEFORE_ _AFTER_
+
+*rdmainfo diff* [_OPTION_]... [_FILE_|_DIRECTORY_]...
+
+# DESCRIPTION
+
+Given two snapshots, says what changed from the first to the second. What changes by itself is left
+out: the time, the counters and the running processes. *rdmainfo check --since* judges the growth of
+error counters.
+
+Given more, a directory or *--group*, it groups the like nodes and names the odd ones. It then also
+leaves out what is meant to differ, such as GUIDs, LIDs, descriptions and addresses.
+
+A _FILE_ holds one snapshot, or the lines that *clush*(1), *pdsh*(1) or *srun*(1) printed, with or
+without their prefixes. With *-* or no _FILE_, the standard input is read. Of a directory, all is read
+but subdirectories, hidden files and names that end in ~.
+
+A node goes by its recorded host name, else by its prefix, else by its file's name. Nodes that share
+a host name become _HOST_/_PREFIX_ or _HOST_/_FILE_. A node that sent an error, nothing or a bad
+snapshot is listed as not compared.
+
+One cause is reported once: a missing device is one line, and so is one whose firmware hangs. A value
+that could not be read is shown as its reason, such as *(timeout)*. A value that was not recorded is
+no difference.
+
+# OPTIONS
+
+*-g*, *--group*
+	Take even two snapshots for nodes of a cluster.
+
+*-w*, *--nodes* _NODES_
+	The nodes that should have answered, such as *node[001-512],login1*. Those that left no trace
+	are listed too. Implies *--group*.
+
+*-J*, *--json*
+	Print the arrays *differences*, *groups* and *failures*. Each difference has its *values*:
+	the before and the after, or the commonest first.
+
+*-h*, *--help*
+	Show a summary of the options.
+
+*-V*, *--version*
+	Show the version.
+
+# EXIT STATUS
+
+*0*
+	No difference.
+
+*1*
+	Some difference.
+
+*2*
+	Trouble: bad usage, or a node that could not be compared. The others still are.
+
+# EXAMPLES
+
+Find the odd node. With *2>&1* the errors are listed by node too:
+
+	clush -w 'node[001-512]' rdmainfo snapshot 2>&1 | rdmainfo diff
+
+	pdsh -w 'node[001-512]' rdmainfo snapshot --wrap 2>&1 | rdmainfo diff
+
+	srun --label --ntasks-per-node=1 rdmainfo snapshot 2>&1 | rdmainfo diff
+
+See what has changed since a snapshot was taken:
+
+	rdmainfo snapshot | rdmainfo diff before.json -
+
+# SEE ALSO
+
+*rdmainfo*(1), *rdmainfo-snapshot*(1), *rdmainfo-check*(1)

@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# The real clush and pdsh, which run each node's command on this machine, over a tree of its own.
+
+load ../lib/common
+load ../lib/snapshot
+
+ODD_ONE=('mlx5_[0-7]: node[1-2,4]: firmware 28.41.1000; node3: 28.39.1002' ''
+	'3 nodes alike: node[1-2,4]' '1 odd node: node3')
+
+# Their GUIDs, LIDs, descriptions and addresses all differ.
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	for node in 1 2 3 4; do
+		"$TOP/tests/fixtures/expand" "node$node" gpu-node "node=$node"
+	done
+	echo 28.39.1002 | tee node3/sys/class/infiniband/mlx5_[0-7]/fw_ver >/dev/null
+}
+
+setup() {
+	cd "$BATS_FILE_TMPDIR" || return
+}
+
+# gather STATUS COMMAND...: compares all that the command prints.
+gather() {
+	"${@:2}" >"$BATS_TEST_TMPDIR/gathered" 2>&1 </dev/null || true
+	exits "$1" rdmainfo diff <"$BATS_TEST_TMPDIR/gathered"
+}
+
+@test "clush gathers, and the odd node is named" {
+	for form in --nostdin -b -L; do
+		gather 1 clush -R exec "$form" -w 'node[1-4]' rdmainfo snapshot --sysroot %h
+		assert_lines "${ODD_ONE[@]}"
+	done
+}
+
+@test "pdsh gathers, and the odd node is named" {
+	gather 1 pdsh -R exec -w 'node[1-4]' rdmainfo snapshot --wrap --sysroot %h
+	assert_lines "${ODD_ONE[@]}"
+}
+
+@test "a line that pdsh has cut is named, with the way out" {
+	gather 2 pdsh -R exec -w 'node[1-4]' rdmainfo snapshot --sysroot %h
+	assert_contains "$output" '4 nodes not compared: node[1-4]: cut short by pdsh' --wrap
+}
+
+@test "a node whose command failed is listed with its error" {
+	for shell in clush pdsh; do
+		gather 2 "$shell" -R exec -w 'node[1-5]' rdmainfo snapshot --wrap --sysroot %h
+		assert_contains "$output" "${ODD_ONE[@]}" \
+			'1 node not compared: node5: sent an error: rdmainfo snapshot: cannot use node5'
+	done
+}
+
+@test "a node that failed in silence is listed" {
+	for shell in clush pdsh; do
+		gather 2 "$shell" -R exec -w 'node[1-3]' false
+		assert_contains "$output" '3 nodes not compared: node[1-3]: sent an error: ' 'exit code 1'
+	done
+}
