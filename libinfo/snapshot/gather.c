@@ -44,7 +44,7 @@ struct gathering {
 	struct sender *heading; /* clush -b and dshbak put the name between two rules */
 	bool in_heading, has_prefixes, has_arrivals;
 	const char *first_words;
-	size_t unfinished_bytes, other_bytes, sender_count;
+	size_t unfinished_bytes, other_bytes, sender_count, document_count;
 };
 
 static int deliver(struct gathering *all, const struct arrival *arrival)
@@ -126,10 +126,18 @@ static int take_text(struct gathering *all, struct sender *sender, const char *t
 		if (!document->depth) {
 			const char *start = skip_to_document(text);
 
-			if (*start != '{' && *start != '[') {
-				complain(all, &sender->complaint, *start ? text : "");
+			if (!*start)
+				break;
+			/* Behind a prefix of some other kind, such as a time. */
+			if (*start != '{' && *start != '[')
+				start = strstr(start, SNAPSHOT_START);
+			if (!start) {
+				if (!sender->complaint && !sender->has_sent)
+					sender->line = piece->line;
+				complain(all, &sender->complaint, text);
 				break;
 			}
+			all->document_count++;
 			text = start;
 			sender->line = piece->line;
 			sender->has_sent = true;
@@ -243,7 +251,9 @@ static const char *begin_line(struct gathering *all, const char *line)
 	all->current = unnamed;
 	if (take_shell_message(all, line) || take_heading(all, line))
 		return NULL;
-	if (!length || *rest++ != ':' || (*rest && !strchr(" \t{", *rest)))
+	if (starts_with(name, "rdmainfo snapshot: "))
+		rest = name + (length = strlen("rdmainfo snapshot"));
+	if (!length || *rest++ != ':' || isalnum((unsigned char)*rest))
 		return line;
 	rest += *rest == ' ';
 	if (all->heading ||
@@ -287,8 +297,7 @@ static int take_piece(void *context, struct piece *piece)
 	}
 	if (all->index.arena.exhausted)
 		return -ENOMEM;
-	if (!text || (!piece->starts_line && !all->current->document.depth &&
-		      !starts_with(skip_to_document(text), SNAPSHOT_START)))
+	if (!text)
 		return 0;
 	if (was_cut_by_pdsh(all->current, text, piece))
 		return refuse_cut_line(all, all->current, piece->line);
@@ -298,42 +307,53 @@ static int take_piece(void *context, struct piece *piece)
 	return error ?: take_text(all, all->current, text, piece);
 }
 
-static int report_silence(struct gathering *all, const char *prefix, const char *complaint)
+/* For one who has sent no document. */
+static int report_silence(struct gathering *all, const struct sender *sender)
 {
-	char problem[PROBLEM_SIZE] = "sent nothing";
+	struct arrival arrival = { sender->prefix, .problem = "sent nothing" };
+	bool is_a_node = sender->is_a_node || (all->has_prefixes && !all->nobody.has_sent);
+	char problem[2 * PROBLEM_SIZE];
 
-	if (complaint)
-		snprintf(problem, sizeof(problem), "%s: %s",
-			 prefix ? "sent an error" : "not a snapshot", complaint);
-	else if (!prefix)
-		strcpy(problem,
-		       all->other_bytes > MAX_QUOTE ? "not a snapshot" : "empty: holds nothing");
-	return deliver(all, &(struct arrival){ prefix, .problem = problem });
+	/* Where snapshots have no prefix, "bash: not found" does not come from a node "bash". */
+	if (!is_a_node) {
+		if (all->document_count < 2 || !sender->complaint ||
+		    !strcasecmp(sender->prefix, "warning"))
+			return 0;
+		arrival = (struct arrival){ .line = sender->line };
+	}
+	if (sender->complaint) {
+		snprintf(problem, sizeof(problem), "sent an error: %s%s%s",
+			 is_a_node ? "" : sender->prefix, is_a_node ? "" : ": ", sender->complaint);
+		arrival.problem = problem;
+	}
+	return deliver(all, &arrival);
+}
+
+static int report_file(struct gathering *all, int read_error)
+{
+	char problem[PROBLEM_SIZE] = "empty: holds nothing";
+
+	if (read_error == -EFBIG)
+		snprintf(problem, sizeof(problem), "too large: over %d MiB that is no snapshot",
+			 SNAPSHOT_MAX_MIB);
+	else if (read_error)
+		snprintf(problem, sizeof(problem), "cannot be read: %s", strerror(-read_error));
+	else if (all->first_words)
+		snprintf(problem, sizeof(problem), "not a snapshot: %s", all->first_words);
+	return deliver(all, &(struct arrival){ .problem = problem });
 }
 
 static int finish(struct gathering *all, int read_error)
 {
-	char problem[PROBLEM_SIZE];
 	int error = 0;
 
 	for (struct sender *sender = &all->nobody; !error && sender; sender = sender->next) {
 		if (sender->document.depth)
 			error = close_document(all, sender);
-		/* Where no snapshot has a prefix, "bash: not found" does not come from a node
-		 * "bash". */
-		else if (sender->prefix && !sender->has_sent && !read_error &&
-			 (sender->is_a_node || (all->has_prefixes && !all->nobody.has_sent)))
-			error = report_silence(all, sender->prefix, sender->complaint);
+		else if (sender->prefix && !sender->has_sent && !read_error)
+			error = report_silence(all, sender);
 	}
-	if (error || !read_error)
-		return error || all->has_arrivals ? error
-						  : report_silence(all, NULL, all->first_words);
-	if (read_error == -EFBIG)
-		snprintf(problem, sizeof(problem), "too large: over %d MiB that is no snapshot",
-			 SNAPSHOT_MAX_MIB);
-	else
-		snprintf(problem, sizeof(problem), "cannot be read: %s", strerror(-read_error));
-	return deliver(all, &(struct arrival){ .problem = problem });
+	return error || (all->has_arrivals && !read_error) ? error : report_file(all, read_error);
 }
 
 int gather(struct rdmainfo_ctx *ctx, const char *path, arrival_fn receive, void *context)

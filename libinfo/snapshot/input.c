@@ -66,11 +66,46 @@ static int decode_block(struct input *input)
 	return 0;
 }
 
+/* As from `clush --color` or `jq -C`. JSON itself cannot hold an escape character. */
+static void drop_colors(struct piece *piece)
+{
+	char *end = piece->text + piece->length, *to = memchr(piece->text, '\033', piece->length);
+
+	if (!to)
+		return;
+	for (const char *from = to; from < end;) {
+		const char *last = *from == '\033' && from[1] == '['
+					   ? from + 2 + strspn(from + 2, "0123456789;")
+					   : "";
+
+		if (*last == 'm')
+			from = last + 1;
+		else
+			*to++ = *from++;
+	}
+	*to = '\0';
+	piece->length = (size_t)(to - piece->text);
+}
+
+/* At LF, CR or CRLF. Gives the start of the next line, or NULL if this one does not end. */
+static char *end_line(struct piece *piece)
+{
+	char *end = piece->text + piece->length, *stop = piece->text;
+
+	*end = '\0';
+	stop += strcspn(stop, "\r\n");
+	while (stop < end && !*stop)
+		stop += 1 + strcspn(stop + 1, "\r\n");
+	piece->length = (size_t)(stop - piece->text);
+	if (stop == end)
+		return NULL;
+	return stop + 1 + (*stop == '\r' && stop + 1 < end && stop[1] == '\n');
+}
+
 static void trim_piece(struct piece *piece)
 {
-	while (piece->length && piece->text[piece->length - 1] == '\r')
-		piece->length--;
 	piece->text[piece->length] = '\0';
+	drop_colors(piece);
 	/* On any line, since files get concatenated. */
 	if (piece->starts_line && !strncmp(piece->text, UTF8_MARK, strlen(UTF8_MARK))) {
 		piece->text += strlen(UTF8_MARK);
@@ -97,15 +132,14 @@ int input_read(int fd, int (*take)(void *context, struct piece *piece), void *co
 		error = got < 0 ? (int)got : is_first ? choose_encoding(input) : 0;
 		error = error ?: decode_block(input);
 		for (end = at + input->text_size; !error && at < end;) {
-			char *stop = memchr(at, '\n', (size_t)(end - at));
-			struct piece piece = { at, (size_t)((stop ?: end) - at), line,
-					       starts_line };
+			struct piece piece = { at, (size_t)(end - at), line, starts_line };
+			char *next = end_line(&piece);
 
 			/* The start of a line is handed over whole, for its prefix. */
-			if (!stop && !is_last && piece.length < BLOCK_SIZE)
+			if (!next && !is_last && piece.length < BLOCK_SIZE)
 				break;
-			at = stop ? stop + 1 : end;
-			starts_line = stop;
+			at = next ?: end;
+			starts_line = next;
 			line += starts_line;
 			trim_piece(&piece);
 			error = take(context, &piece);

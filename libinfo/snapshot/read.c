@@ -63,6 +63,19 @@ static bool as_number(struct json_object *json, uint64_t *number)
 	return (double)*number == real;
 }
 
+static bool as_real(struct json_object *json, double *real)
+{
+	/* Unlike strtod(), this ignores the locale. */
+	struct json_object *number =
+		as_text(json) ? json_tokener_parse(as_text(json)) : json_object_get(json);
+	bool is_number = json_object_is_type(number, json_type_double) ||
+			 json_object_is_type(number, json_type_int);
+
+	*real = is_number ? json_object_get_double(number) : NAN;
+	json_object_put(number);
+	return isfinite(*real);
+}
+
 /* The exact copy holds unless the number has been changed by more than rounding to 15 digits. */
 static uint64_t unrounded(struct json_object *row, const char *key, uint64_t number)
 {
@@ -94,6 +107,7 @@ static bool read_texts(struct json_object *array, struct value *out)
 static bool read_content(struct json_object *row, struct json_object *json, struct value *out)
 {
 	uint64_t number;
+	double real;
 
 	switch (out->field->type) {
 	case RDMAINFO_STRING:
@@ -104,10 +118,7 @@ static bool read_content(struct json_object *row, struct json_object *json, stru
 		return json_object_is_type(json, json_type_boolean) &&
 		       !value_bool(out, json_object_get_boolean(json));
 	case RDMAINFO_REAL:
-		return (json_object_is_type(json, json_type_double) ||
-			json_object_is_type(json, json_type_int)) &&
-		       isfinite(json_object_get_double(json)) &&
-		       !value_real(out, json_object_get_double(json));
+		return as_real(json, &real) && !value_real(out, real);
 	default:
 		return as_number(json, &number) &&
 		       !value_number(out, unrounded(row, out->field->key, number));

@@ -161,6 +161,31 @@ second_adapter() {
 	assert_contains "${lines[2]}" 'n4: too deeply nested'
 }
 
+@test "an error with no prefix is listed by its line, and a title or a warning is not" {
+	{
+		printf '%s\n' 'Rack 7' 'Warning: Permanently added n1 to the list of known hosts.'
+		jq -c '.hostname = "n1"' "$GOOD"
+		echo 'ssh: connect to host n2 port 22: Connection refused'
+		jq -c '.hostname = "n3"' "$GOOD"
+	} >gathered
+	exits 2 rdmainfo diff gathered
+	assert_lines '2 nodes alike: n[1,3]' \
+		'1 node not compared: gathered: sent an error: ssh: connect to host n2 port 22: Connection refused (gathered:4)'
+}
+
+@test "no node is lost behind a colour, an odd prefix or an odd line end" {
+	local snapshot
+	snapshot=$(<"$GOOD")
+	{
+		printf '\e[34mn1: \e[0m%s\r' "$snapshot"
+		printf 'n2:\xc2\xa0%s\r\n' "$snapshot"
+		printf '[pod/n3] %s\n' "$(jq -c '.hostname = "n3"' "$GOOD")"
+		printf 'n4:%s' "$snapshot"
+	} >gathered
+	succeeds rdmainfo diff gathered
+	assert_lines '4 nodes alike: n[1-4]'
+}
+
 @test "the labelled pieces that srun makes of long lines are joined" {
 	for task in 0 1 10; do
 		jq -c ".hostname = \"n$task\"" "$GOOD" | fold -b -w 1024 | sed "s/^/$(printf %2d $task): /" >"task$task"

@@ -90,7 +90,8 @@ refused() {
 	sed 's/^/node1: /' node.json >prefixed
 	fold -b -w 70 node.json >folded
 	head -c -1 node.json >unterminated
-	for file in sorted slurped exponent notepad powershell titled prefixed folded unterminated; do
+	sed -E 's/"(uptime_seconds|lid)":([0-9.]+)/"\1":"\2"/g' node.json >quoted
+	for file in quoted sorted slurped exponent notepad powershell titled prefixed folded unterminated; do
 		rdmainfo snapshot --from "$file" | cmp - node.json
 	done
 }
