@@ -42,12 +42,11 @@ static bool recognize(struct scan *scan, const char *file, struct component *mod
 static const char *version_text(struct scan *scan, const struct binary *binary,
 				const uint32_t version[3])
 {
-	uint32_t host[3];
-
-	for (int i = 0; i < 3; i++)
-		host[i] = binary->elf.arch.byte_order == ELFDATA2MSB ? be32toh(version[i])
-								     : le32toh(version[i]);
-	return scan_format(scan, "%u.%u.%u", host[0], host[1], host[2]);
+	if (binary->elf.arch.byte_order == ELFDATA2MSB)
+		return scan_format(scan, "%u.%u.%u", be32toh(version[0]), be32toh(version[1]),
+				   be32toh(version[2]));
+	return scan_format(scan, "%u.%u.%u", le32toh(version[0]), le32toh(version[1]),
+			   le32toh(version[2]));
 }
 
 /* Gives the version of the architecture, without which the rest means nothing, or NULL. */

@@ -221,15 +221,16 @@ static void load_selected(struct scan *scan, struct loader *loader, const char *
 static void explain_unused(struct scan *scan, struct loader *loader, struct component *provider)
 {
 	const char *windows = origin_of(loader, scan_format(scan, "%s\r", provider->name));
+	bool served = strings_contain(&loader->served, provider->name);
 	bool mismatch = check_abi(scan, loader, provider);
 
-	if (!loader->suffix) {
-		/* The core is broken, and its verdict is the provider's too. */
-	} else if (strings_contain(&loader->served, provider->name)) {
+	/* Without a suffix the core is broken. A mismatch with nothing else for its line is a
+	 * fault. */
+	if (!loader->suffix || (mismatch && provider->selected_by && !served))
+		return;
+	if (served) {
 		component_deselect(scan, provider, "libibverbs opens another file for %s",
 				   provider->name);
-	} else if (mismatch && provider->selected_by) {
-		/* It is all there is for that line, so it stays a fault. */
 	} else if (windows) {
 		component_deselect(
 			scan, provider,
