@@ -18,4 +18,4 @@ measure 21 scan 'scan --json' own_tools
 compare_heading "$(scan --noheadings --raw | wc -l) components" rdmainfo 'own tools'
 compare 'components' scan own_tools
 compare 'components --json' 'scan --json' own_tools
-command time -f 'peak memory: %M KiB' rdmainfo components --prefix "$UCC_PREFIX" 2>&1 >/dev/null
+{ command time -f 'peak memory: %M KiB' rdmainfo components --prefix "$UCC_PREFIX" >/dev/null; } 2>&1

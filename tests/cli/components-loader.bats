@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The rules of the dynamic loader and bad files, on small libraries in the layout of UCC. Each
 # verdict is put to the real loader too.
+# shellcheck disable=SC2030,SC2031 # each test is meant to have variables of its own
 
 load ../lib/common
 load ../lib/components

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # NCCL needs a GPU to run, so its core and its plugins here are small stand-ins.
+# shellcheck disable=SC2030,SC2031 # each test is meant to have variables of its own
 
 load ../lib/common
 load ../lib/components

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # `components --pid` and `--loaded`, on running processes.
+# shellcheck disable=SC2030,SC2031 # each test is meant to have variables of its own
 
 load ../lib/common
 load ../lib/components

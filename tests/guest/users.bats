@@ -75,7 +75,7 @@ start_server() {
 }
 
 @test "a process that only has the device node open shows too" {
-	sleep 1000 </dev/infiniband/uverbs1 3>&- &
+	sleep 1000 5</dev/infiniband/uverbs1 3>&- &
 	SERVER=$!
 	wait_until grep -q sleep "/proc/$SERVER/comm"
 	succeeds rdmainfo users -n -r -o device,pid,command,qps,files
