@@ -134,6 +134,7 @@ static void print_json(const struct cli *cli, const struct rdmainfo_pingpong *te
 		       struct rows rows, const struct layout *layout)
 {
 	struct json_object *results = must_alloc(json_object_new_array());
+	struct json_object *failure = json_failure(test);
 	struct columns columns;
 
 	columns_choose(cli, &cli->command->view, &columns);
@@ -148,13 +149,16 @@ static void print_json(const struct cli *cli, const struct rdmainfo_pingpong *te
 		struct json_object *line = must_alloc(json_object_new_object());
 
 		add(line, "results", results);
-		json_object_object_add(line, "error", json_failure(test));
+		json_object_object_add(line, "error", failure);
 		json_line(line);
 		return;
 	}
 	json_begin();
 	json_member("results", results);
-	json_member("error", json_failure(test));
+	if (failure)
+		json_member("error", failure);
+	else
+		fputs(",\n  \"error\": null", stdout);
 	json_end();
 }
 
