@@ -9,6 +9,8 @@
 
 #define OPTION_COUNT (RDMAINFO_PINGPONG_STOCK + 1)
 #define NOT_GIVEN UINT64_MAX
+/* Opening a device loads its provider, which can be slow on a network file system. */
+#define OPEN_TIMEOUT_MS 10000
 
 static uint64_t numbers[OPTION_COUNT];
 static bool switches[OPTION_COUNT];
@@ -158,6 +160,7 @@ static void configure(struct cli *cli)
 	if (device && rdmainfo_select(cli->ctx, device))
 		cli_usage_error("%s", rdmainfo_error(cli->ctx));
 
+	rdmainfo_set_timeout(cli->ctx, OPEN_TIMEOUT_MS);
 	cli_check(cli, rdmainfo_pingpong_new(cli->ctx, &test));
 	for (size_t i = 0; i < OPTION_COUNT; i++)
 		if ((switches[i] || numbers[i] != NOT_GIVEN) &&
@@ -186,6 +189,8 @@ static int run_loopback(void)
 
 	if (far_device && rdmainfo_open(NULL, &far))
 		cli_fail("cannot read this machine");
+	if (far)
+		rdmainfo_set_timeout(far, OPEN_TIMEOUT_MS);
 	if (far && rdmainfo_select(far, far_device))
 		cli_usage_error("%s", rdmainfo_error(far));
 

@@ -10,6 +10,7 @@
 
 /* The first clients of an xsrq server hear nothing until someone has started the last. */
 #define XSRQ_TIMEOUT_NS (120 * NS_PER_S)
+#define OPEN_TIMEOUT_MS 10000
 
 static void complain(const char *prefix, const char *text)
 {
@@ -136,6 +137,7 @@ int main(int argc, char **argv)
 		complain("Couldn't start: ", strerror(-error));
 		return EXIT_FAILURE;
 	}
+	rdmainfo_set_timeout(ctx, OPEN_TIMEOUT_MS);
 	rdmainfo_pingpong_set(test, RDMAINFO_PINGPONG_STOCK, 1);
 	rdmainfo_pingpong_set(test, RDMAINFO_PINGPONG_WARMUP, 0);
 	rdmainfo_pingpong_set(test, RDMAINFO_PINGPONG_IB_PORT, 1);

@@ -12,6 +12,11 @@ uint64_t deadline_from_now(const struct rdmainfo_pingpong *test)
 	return clock_ns(CLOCK_MONOTONIC) + option(test, TIMEOUT_NS);
 }
 
+uint64_t channel_deadline(const struct channel *channel)
+{
+	return clock_ns(CLOCK_MONOTONIC) + channel->patience_ns;
+}
+
 int await(struct rdmainfo_pingpong *test, struct pollfd *fds, size_t count, uint64_t deadline)
 {
 	int ready;
@@ -68,7 +73,8 @@ void socket_name(const struct sockaddr *address, socklen_t length, char name[PEE
 void channel_adopt(struct channel *channel, struct rdmainfo_pingpong *test, int fd,
 		   const struct sockaddr *peer, socklen_t length)
 {
-	*channel = (struct channel){ .test = test, .fd = fd };
+	*channel =
+		(struct channel){ .test = test, .fd = fd, .patience_ns = option(test, TIMEOUT_NS) };
 	socket_name(peer, length, channel->peer);
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
 }
@@ -161,13 +167,13 @@ static ssize_t advance(struct channel *channel, ssize_t moved, short events, uin
 	if (!ready)
 		return fail(test, CAUSE_SILENT, "see whether it still runs, or raise --timeout",
 			    "timed out: %s was silent for %g s", channel->peer,
-			    timeout_seconds(test));
+			    (double)channel->patience_ns / NS_PER_S);
 	return ready < 0 ? -1 : 0;
 }
 
 int channel_write(struct channel *channel, const void *bytes, size_t size)
 {
-	uint64_t deadline = deadline_from_now(channel->test);
+	uint64_t deadline = channel_deadline(channel);
 
 	for (size_t done = 0; done < size;) {
 		ssize_t moved =
@@ -246,7 +252,7 @@ static int adopt_failure(struct channel *channel, const struct frame *frame)
 int channel_receive(struct channel *channel, enum frame_type type, enum frame_type other,
 		    struct frame *frame)
 {
-	uint64_t deadline = deadline_from_now(channel->test);
+	uint64_t deadline = channel_deadline(channel);
 
 	if (!have_wire(channel))
 		return fail_no_memory(channel->test);

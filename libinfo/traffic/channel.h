@@ -14,10 +14,12 @@ struct channel {
 	struct rdmainfo_pingpong *test;
 	int fd; /* -1 when closed */
 	char peer[PEER_NAME_SIZE];
-	uint8_t *wire; /* the last frame; allocated by the first */
+	uint64_t patience_ns; /* for each read or write */
+	uint8_t *wire;	      /* the last frame; allocated by the first */
 };
 
 uint64_t deadline_from_now(const struct rdmainfo_pingpong *test);
+uint64_t channel_deadline(const struct channel *channel);
 
 /*
  * poll() until @deadline, which may be UINT64_MAX. This call fills in fds[0], to hear of a stop.

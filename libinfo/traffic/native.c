@@ -184,12 +184,12 @@ static int agree_on_pkey(struct session *session, unsigned int theirs, uint32_t 
 	struct rdmainfo_pingpong *test = session->test;
 	struct end *end = &session->end;
 	int found = given(test, PKEY_INDEX) ? (int)option(test, PKEY_INDEX)
-					    : site_find_pkey(test, &end->site, theirs);
+					    : MAX(site_find_pkey(test, &end->site, theirs), 0);
 	unsigned int own = 0;
 
-	if (found >= 0 && end_query_pkey(end, found, &own))
+	if (end_query_pkey(end, found, &own))
 		return -1;
-	if (found < 0 || (own ^ theirs) & PKEY_PARTITION)
+	if ((own ^ theirs) & PKEY_PARTITION)
 		return fail(test, CAUSE_PKEY,
 			    "choose a --pkey-index of a partition that both nodes are in; "
 			    "'rdmainfo pkeys' lists them",
@@ -235,6 +235,7 @@ static int accept_client(struct session *session)
 	if (queues_build(end, &shape))
 		return -1;
 	session->accepted = true;
+	session->channels->patience_ns = option(test, TIMEOUT_NS);
 	frame_set(&accept, TAG_VERSION, PROTOCOL_VERSION);
 	frame_set(&accept, TAG_MTU, end->path.mtu);
 	frame_set(&accept, TAG_CHECK, shape.check);
@@ -291,7 +292,7 @@ static int answer_mark(struct session *session, const struct record *first)
 
 	if (first->mark == MARK_SRQ &&
 	    channel_read(channel, session->scratch, (SRQ_RECORDS - 1) * RECORD_SIZE,
-			 deadline_from_now(session->test)))
+			 channel_deadline(channel)))
 		return -1;
 	return channel_write(channel, text, record_format(&answer, text));
 }

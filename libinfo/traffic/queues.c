@@ -113,13 +113,10 @@ static bool same_shape(const struct shape *a, const struct shape *b)
 	       a->shared_domain == b->shared_domain;
 }
 
-int queues_build(struct end *end, const struct shape *shape)
+static int build(struct end *end, const struct shape *shape)
 {
 	struct queues *queues = &end->queues;
 
-	if (!queues->connected && same_shape(&queues->shape, shape))
-		return 0;
-	queues_destroy(end);
 	if (end_require_features(end, shape))
 		return -1;
 	queues->shape = *shape;
@@ -145,6 +142,17 @@ int queues_build(struct end *end, const struct shape *shape)
 	for (uint32_t slot = 0; slot < queues->receive_depth; slot++)
 		queues->spent[queues->spent_count++] = slot;
 	return queues_refill(end);
+}
+
+int queues_build(struct end *end, const struct shape *shape)
+{
+	if (!end->queues.connected && same_shape(&end->queues.shape, shape))
+		return 0;
+	queues_destroy(end);
+	if (!build(end, shape))
+		return 0;
+	queues_destroy(end);
+	return -1;
 }
 
 int queues_refill(struct end *end)

@@ -90,13 +90,16 @@ static int prepare_server(struct session *session)
 }
 
 /* Anyone can cause these, so they must not end the wait for a real client. */
-static bool was_no_client(const struct session *session)
+static bool was_no_client(struct session *session)
 {
 	const struct failure *failure = &session->test->failure;
 	enum cause cause = failure->cause;
 
-	if (session->established)
+	if (session->established || cause == CAUSE_INTERRUPTED)
 		return false;
+	/* A stock client waits for its answer. */
+	if (session->protocol == PROTOCOL_STOCK && channel_shows(session->channels, POLLRDHUP, 0))
+		return true;
 	return cause == CAUSE_PROTOCOL || cause == CAUSE_SILENT || cause == CAUSE_PEER_GONE ||
 	       cause == CAUSE_LIMIT || (failure->from_peer && !session->accepted);
 }
@@ -111,6 +114,8 @@ static int run_server(struct session *session, const char *address)
 	while (listener_next(test->listener, UINT64_MAX, session->channels, &first) > 0) {
 		session->channel_count = 1;
 		session->accepted = false;
+		/* So that a client who waits behind a silent one is still served in time. */
+		session->channels->patience_ns /= 2;
 		meet(session, &first, "client");
 		if (rdmainfo_refresh(test->ctx))
 			return fail_no_memory(test);

@@ -201,11 +201,13 @@ static int assess(struct rdmainfo_pingpong *test, struct rdmainfo_object *port,
 	if (site_require_active(test, port))
 		return -1;
 
-	const struct value *usable = object_get(port->parent, "verbs_status");
+	if (!object_is(port->parent, "verbs_status", "ok")) {
+		const struct value *problem = object_get(port->parent, "verbs_problem");
 
-	if (usable->reason)
 		return fail(test, CAUSE_DEVICE, "'rdmainfo check' says more",
-			    "libibverbs cannot use %s: %s", site->device, usable->message);
+			    "libibverbs cannot use %s: %s", site->device,
+			    problem->reason ? problem->message : problem->text);
+	}
 	if (site->reach.type == GID_INFINIBAND && !given(test, GID_INDEX) && !given(test, TCLASS) &&
 	    !given(test, HOP_LIMIT) && !(peer && gid_is_set(&peer->gid)))
 		return merit_of(&site->reach, peer, NULL);

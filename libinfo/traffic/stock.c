@@ -90,7 +90,7 @@ int stock_send_records(struct session *session, bool marked)
 static int read_srq_records(struct channel *channel, struct address addresses[SRQ_RECORDS],
 			    uint32_t *count)
 {
-	uint64_t deadline = deadline_from_now(channel->test);
+	uint64_t deadline = channel_deadline(channel);
 	struct record record;
 
 	*count = 1;
@@ -155,7 +155,7 @@ static int read_word(struct channel *channel, const char *word)
 	char text[sizeof(done_word)];
 	size_t size = strlen(word) + 1;
 
-	if (channel_read(channel, text, size, deadline_from_now(channel->test)))
+	if (channel_read(channel, text, size, channel_deadline(channel)))
 		return -1;
 	return memcmp(text, word, size) ? fail_protocol(channel, "the wrong closing word") : 0;
 }
@@ -261,6 +261,7 @@ static int serve_xrc(struct session *session, struct record record)
 		    send_records(session, &session->channels[i], i, false))
 			return -1;
 		session->established = true;
+		session->channels[i].patience_ns = option(session->test, TIMEOUT_NS);
 	}
 	if (run_traffic(session, true))
 		return -1;

@@ -1,0 +1,55 @@
+#!/bin/bash
+# The mean RC round trip beside ibv_rc_pingpong and ib_send_lat, across a veth pair in the guest.
+# A ratio above 1 is how many times faster rdmainfo is. ROUNDS, ITERS and SIZES change the defaults.
+set -euo pipefail
+tests=$(realpath "$(dirname "$0")/..")
+[[ ${RDMAINFO_GUEST:-} ]] || GUEST_ENV='ROUNDS ITERS SIZES' exec "$tests/guest/boot" "$0"
+
+# shellcheck source=tests/lib/guest.bash
+source "$tests/lib/guest.bash"
+
+tools=(rdmainfo ibv_rc_pingpong ib_send_lat)
+: "${ROUNDS:=15}" "${ITERS:=2000}"
+
+# round_trip TOOL SIZE: prints the mean of one run, in microseconds.
+# shellcheck disable=SC2016 # awk's fields
+round_trip() {
+	local command mean
+	case $1 in
+	rdmainfo) command=(rdmainfo pingpong -J -g 1) mean='/rtt_mean_ns/ { print $2 / 1000 }' ;;
+	ibv_rc_pingpong) command=("$1" -g 1) mean='/usec.iter/ { print $7 }' ;;
+	# Its t_avg is half a round trip.
+	ib_send_lat) command=("$1" -F -x 1) mean='$2 == '$ITERS' { print $6 * 2 }' ;;
+	esac
+	command+=(-s "$2" -n "$ITERS" -m 1024)
+	taskset -c 0 "${command[@]}" -d rxe0 &>/dev/null &
+	wait_until is_listening 18515
+	taskset -c 1 "${command[@]}" -d rxe1 127.0.0.1 2>/dev/null | awk "$mean" | grep .
+	wait $!
+}
+
+# Of the numbers on the standard input: the median, and the first and third quartile.
+quartiles() {
+	sort -g | awk '{ at[NR] = $1 } END {
+		printf "%8.2f (%.2f to %.2f)", at[int((NR + 1) / 2)], at[int((NR + 3) / 4)],
+			at[NR + 1 - int((NR + 3) / 4)] }'
+}
+
+add_rxe_pair
+work=$(mktemp -d)
+echo "Linux $(uname -r), $ROUNDS interleaved rounds of $ITERS round trips: median (quartiles)"
+for size in ${SIZES:-64 4096}; do
+	# Round 0 only warms the caches. Each round starts with another tool.
+	for ((round = 0; round <= ROUNDS; round++)); do
+		for ((i = round; i < round + ${#tools[@]}; i++)); do
+			tool=${tools[i % ${#tools[@]}]}
+			round_trip "$tool" "$size" >>"$work/$tool"
+		done
+		((round)) || rm "$work"/*
+	done
+	printf '\n%-16s %-32s %s\n' "$size bytes" 'mean round trip, us' 'ratio within a round'
+	for tool in "${tools[@]}"; do
+		printf '%-16s %-32s %s\n' "$tool" "$(quartiles <"$work/$tool")" \
+			"$(paste "$work/$tool" "$work/rdmainfo" | awk '{ print $1 / $2 }' | quartiles)"
+	done
+done

@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# The pingpong's command line. Its traffic is tested in the guest.
+
+load ../lib/common
+
+# misused TEXT ARGUMENT...
+misused() {
+	exits 2 rdmainfo pingpong "${@:2}"
+	assert_contains "$stderr" "$1"
+	assert_equal "$output" ""
+}
+
+@test "bad values are refused with what would do" {
+	misused "rc, uc, ud, srq, xsrq" --transport tcp
+	misused "256, 512, 1024" --mtu 1500
+	misused "--iters takes a number" -n 0
+	misused "1073741824" --size 2G
+	local size
+	for size in '' -1 8: :8 4X '4 ' 1:2:3 99999999999999999999 17179869184G; do
+		misused "--size takes bytes" --size "$size"
+	done
+}
+
+@test "options that contradict each other are refused" {
+	misused "from the smaller size" --size 1M:8
+	misused "--prefetch needs" --prefetch
+	misused "--dm" --dm --odp
+	misused "--num-qp goes with" --transport ud -q 4
+	misused "--clients goes with" --transport rc --clients 2
+	misused "at most 8192" -q 100 --depth 100
+	misused "does not support --duration" --stock --duration 1 localhost
+	misused "--loopback takes no host" --loopback localhost
+	misused "--keep-open is for the server" --keep-open localhost
+	misused "--far-dev goes with" --far-dev mlx5_0
+	misused "one host" one two
+}
+
+@test "sizes may have units, and a failure is in the JSON too" {
+	local size
+	for size in 4096 0x1000 4k 4KiB 8B:1MB; do
+		exits 1 rdmainfo pingpong --json --size "$size" -d no-such-device
+		assert_json '[.schema_version, .results, .error.code]' '[1, [], "device"]'
+	done
+}
