@@ -28,7 +28,7 @@ setup() {
 
 @test "traffic is no change, and a device node that is gone is one" {
 	rdmainfo snapshot --output-file before.json
-	rdmainfo pingpong -d rxe0 -n 10 >/dev/null
+	rdmainfo pingpong --loopback -d rxe0 -n 10 >/dev/null
 	rdmainfo snapshot --output-file after.json
 	succeeds rdmainfo diff before.json after.json
 
@@ -42,8 +42,8 @@ setup() {
 
 @test "the JSON of a live device, of traffic and of events follows the schema" {
 	rdmainfo devinfo -vJ >devinfo.json
-	rdmainfo pingpong -d rxe0 -n 10 -J --histogram >pingpong.json
-	rdmainfo asyncwatch -J --initial --count 3 >events.json 3>&- &
+	rdmainfo pingpong --loopback -d rxe0 -n 10 -J --histogram >pingpong.json
+	rdmainfo asyncwatch -J --initial --count 3 --timeout 120 >events.json 3>&- &
 	wait_until grep -qs rxe1 events.json
 	rdmainfo users -JO >users.json
 	ip link set veth1 down
