@@ -67,7 +67,7 @@ static void explain_silence_from_start(struct session *session, const struct flo
 	else
 		snprintf(target, sizeof(target), "LID %u", remote->lid);
 	failure_set(session->test, CAUSE_DROPPED, "",
-		    "%sRDMA traffic is dropped: nothing came from %s to %s (%s)",
+		    "%sRDMA traffic is dropped: no round trip between %s and %s (%s)",
 		    session->protocol == PROTOCOL_LOOPBACK ? "" : "TCP works, but ", target,
 		    site_text(&end->site), symptom);
 	failure_advise(session->test, "%s%s",
@@ -86,8 +86,10 @@ static void explain_silence(struct session *session, const struct flow *flow)
 	const struct transport *transport = flow->end->queues.shape.transport;
 	struct rdmainfo_pingpong *test = session->test;
 	uint32_t packet = MIN(flow->run.size, flow->end->path.mtu);
-	bool only_small_pass =
-		!flow->received && packet > MIN_MTU && packet > session->largest_passed;
+	/* The side that answers knows that an answer has arrived only when more messages come. */
+	bool none_passed =
+		flow->received <= (flow->leads ? 0 : shape_window(&flow->end->queues.shape));
+	bool only_small_pass = none_passed && packet > MIN_MTU && packet > session->largest_passed;
 	char symptom[64];
 
 	if (flow->status)
@@ -95,7 +97,7 @@ static void explain_silence(struct session *session, const struct flow *flow)
 	else
 		snprintf(symptom, sizeof(symptom), "timed out after %g s", timeout_seconds(test));
 
-	if (!flow->received && !session->passed)
+	if (none_passed && !session->passed)
 		explain_silence_from_start(session, flow, symptom);
 	else if (only_small_pass)
 		failure_set(
@@ -123,9 +125,9 @@ static void explain_silence(struct session *session, const struct flow *flow)
 			    flow->received, transport->name, symptom);
 	else
 		failure_set(test, CAUSE_DROPPED,
-			    "see whether the peer's node is up, and look for drops with 'rdmainfo "
+			    "see whether both nodes are up, and look for drops with 'rdmainfo "
 			    "counters'; on a slow path raise --timeout",
-			    "the peer stopped answering after %" PRIu64
+			    "the other side stopped answering after %" PRIu64
 			    " messages (%s): it hangs, or RDMA traffic is now dropped",
 			    flow->received, symptom);
 }

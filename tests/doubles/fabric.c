@@ -42,7 +42,7 @@ static struct ibv_xrcd *open_xrcd(struct ibv_context *context,
 	require(attributes->oflags == O_CREAT);
 	domain->xrcd.context = context;
 	domain->id = fstat(attributes->fd, &file) ? -(uint64_t)new_node() : file.st_ino;
-	return &domain->xrcd;
+	return (struct ibv_xrcd *)domain;
 }
 
 static int close_xrcd(struct ibv_xrcd *xrcd)
@@ -139,14 +139,6 @@ struct ibv_qp_ex *ibv_qp_to_qp_ex(struct ibv_qp *qp)
 	return (struct ibv_qp_ex *)qp;
 }
 
-struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attributes)
-{
-	struct ibv_qp_init_attr_ex extended = { 0 };
-
-	memcpy(&extended, attributes, sizeof(*attributes));
-	return verbs_get_ctx(pd->context)->create_qp_ex(pd->context, &extended);
-}
-
 static struct ibv_qp *create_qp_ex(struct ibv_context *context,
 				   struct ibv_qp_init_attr_ex *attributes)
 {
@@ -182,7 +174,15 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context,
 			new_receive_queue(attributes->recv_cq, attributes->cap.max_recv_wr);
 		node->inbox = pair->receives->id;
 	}
-	return &pair->qp.qp_base;
+	return (struct ibv_qp *)pair;
+}
+
+struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attributes)
+{
+	struct ibv_qp_init_attr_ex extended = { 0 };
+
+	memcpy(&extended, attributes, sizeof(*attributes));
+	return create_qp_ex(pd->context, &extended);
 }
 
 /* What the kernel demands for each step. */

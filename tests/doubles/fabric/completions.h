@@ -181,7 +181,7 @@ static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context,
 		channel->cq = ibv_cq_ex_to_cq(&queue->cq);
 		node_at(queue->id)->channel = channel->id;
 	}
-	return &queue->cq;
+	return (struct ibv_cq_ex *)queue;
 }
 
 struct ibv_cq *ibv_create_cq(struct ibv_context *context, int cqe, void *cq_context,
@@ -213,7 +213,7 @@ struct ibv_comp_channel *ibv_create_comp_channel(struct ibv_context *context)
 	channel->id = new_node();
 	channel->channel.context = context;
 	channel->channel.fd = open_shared("channel", channel->id, 0);
-	return &channel->channel;
+	return (struct ibv_comp_channel *)channel;
 }
 
 int ibv_destroy_comp_channel(struct ibv_comp_channel *channel)

@@ -117,7 +117,7 @@ static struct ibv_dm *alloc_dm(struct ibv_context *context, struct ibv_alloc_dm_
 	require(memory && attributes->length <= DEVICE_MEMORY_SIZE);
 	memory->dm = (struct ibv_dm){ context, copy_to_dm, copy_from_dm };
 	memory->length = attributes->length;
-	return &memory->dm;
+	return (struct ibv_dm *)memory;
 }
 
 static int free_dm(struct ibv_dm *dm)
