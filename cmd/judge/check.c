@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Finds faults, and says how to fix them. */
+#include <errno.h>
+#include <string.h>
+
+#include "check-output.h"
+#include "common/metrics.h"
+#include "common/output-file.h"
+
+#define MAX_RATE_GBPS 10000
+
+static const char *fail_on = "warning", *format, *output_path, *good_path, *since_path;
+static uint64_t expected_ports, expected_mbps, interval_ns;
+static bool list_only, use_fabric, quiet, verbose;
+
+/* Lists with commas. An option that is given again adds to its list. */
+static char *only, *skip, *firmware;
+
+static void append(char **list, const char *more)
+{
+	char *longer;
+
+	if (asprintf(&longer, "%s%s%s", *list ?: "", *list ? "," : "", more) < 0)
+		cli_fail("out of memory");
+	free(*list);
+	*list = longer;
+}
+
+static void add_only(struct cli *cli, const char *ids)
+{
+	append(&only, ids);
+}
+
+static void add_skip(struct cli *cli, const char *ids)
+{
+	append(&skip, ids);
+}
+
+static void add_firmware(struct cli *cli, const char *versions)
+{
+	append(&firmware, versions);
+}
+
+static void parse_rate(struct cli *cli, const char *text)
+{
+	static const char *const units[] = { "", "G", "Gb", "Gb/s", "Gbps", "Gb/sec" };
+	char *unit;
+	double gbps = strtod(text, &unit);
+
+	expected_mbps = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (!strcasecmp(unit + strspn(unit, " "), units[i]) && gbps >= 0.001 &&
+		    gbps < MAX_RATE_GBPS)
+			expected_mbps = (uint64_t)(gbps * 1000 + 0.5);
+	if (!expected_mbps)
+		cli_usage_error("--expect-rate takes a rate in Gb/s, such as 400 or 2.5, not '%s'",
+				text);
+}
+
+static const char *fail_on_choice(size_t index)
+{
+	return (const char *const[]){ "info", "warning", "critical", "never", NULL }[index];
+}
+
+static void apply_each(struct cli *cli, char *list,
+		       int (*apply)(struct rdmainfo_ctx *, const char *))
+{
+	for (const char *item; (item = strsep(&list, ","));)
+		cli_check(cli, apply(cli->ctx, item));
+}
+
+static void check_usage(struct cli *cli)
+{
+	if (cli->json && format && strcmp(format, "json") != 0)
+		cli_usage_error("give only one of --json and --format");
+	if (interval_ns && since_path)
+		cli_usage_error("give only one of --interval and --since");
+	if (interval_ns && cli->snapshot)
+		cli_usage_error("a snapshot does not change; use --since with --from");
+	if (quiet && verbose)
+		cli_usage_error("give only one of --quiet and --verbose");
+	cli->json |= format && !strcmp(format, "json");
+	cli->color &= !output_path;
+}
+
+static void configure(struct cli *cli)
+{
+	apply_each(cli, only, rdmainfo_check_only);
+	apply_each(cli, skip, rdmainfo_check_skip);
+	apply_each(cli, firmware, rdmainfo_check_expect_firmware);
+	cli_check(cli, rdmainfo_check_expect_ports(cli->ctx, expected_ports));
+	cli_check(cli, rdmainfo_check_expect_rate(cli->ctx, expected_mbps));
+	cli_check(cli, rdmainfo_check_use_fabric(cli->ctx, use_fabric));
+	if (good_path)
+		cli_check(cli, rdmainfo_check_expect_snapshot(cli->ctx, good_path));
+	if (since_path)
+		cli_check(cli, rdmainfo_check_since(cli->ctx, since_path));
+}
+
+static void let_counters_grow(struct cli *cli)
+{
+	struct timespec left = { (time_t)(interval_ns / NS_PER_S), (long)(interval_ns % NS_PER_S) };
+
+	cli_check(cli, rdmainfo_check_sample(cli->ctx));
+	while (nanosleep(&left, &left) && errno == EINTR)
+		;
+	cli_check(cli, rdmainfo_refresh(cli->ctx));
+}
+
+static int status_of(const struct outcome *outcome)
+{
+	bool on_critical = strcmp(fail_on, "never") != 0;
+	bool on_warning = on_critical && strcmp(fail_on, "critical") != 0;
+
+	if (on_critical && count_rows(outcome->findings, "severity", "critical"))
+		return EXIT_CRITICAL;
+	if (on_warning && outcome->findings.count)
+		return EXIT_WARNING;
+	if (only && count_rows(outcome->checks, "status", "unknown"))
+		return EXIT_UNKNOWN;
+	return outcome->findings.count || count_rows(outcome->checks, "status", "passed")
+		       ? EXIT_SUCCESS
+		       : EXIT_UNKNOWN;
+}
+
+static int list_checks(struct cli *cli)
+{
+	static const struct view view = { RDMAINFO_CHECK, "id,severity,summary",
+					  "id,severity,summary,rule" };
+
+	report_print(cli, &view, rows_list(rdmainfo_host(cli->ctx), RDMAINFO_CHECK));
+	return EXIT_SUCCESS;
+}
+
+static int judge(struct cli *cli)
+{
+	struct outcome outcome;
+
+	configure(cli);
+	if (interval_ns)
+		let_counters_grow(cli);
+	outcome.findings = rows_list(rdmainfo_host(cli->ctx), RDMAINFO_FINDING);
+	outcome.checks = rows_list(rdmainfo_host(cli->ctx), RDMAINFO_CHECK);
+	outcome.status = status_of(&outcome);
+	if (cli->json)
+		print_json(cli, &outcome);
+	else if (format && !strcmp(format, "prometheus"))
+		print_metrics(&outcome);
+	else if (format || cli->columns || cli->all_columns || cli->raw || cli->no_headings)
+		report_print(cli, &cli->command->view, outcome.findings);
+	else
+		print_text(cli, &outcome, quiet ? QUIET : verbose ? VERBOSE : NORMAL);
+	return outcome.status;
+}
+
+static int run(struct cli *cli)
+{
+	int status;
+
+	check_usage(cli);
+	output_file_begin(output_path);
+	status = list_only ? list_checks(cli) : judge(cli);
+	output_file_commit();
+	return status;
+}
+
+static const struct cli_option options[] = {
+	{ "list", 'l', NULL, "list the checks, and run none", .flag = &list_only },
+	{ "only", 0, "IDS", "run only these checks", .parse = add_only, .choice = rdmainfo_check_id,
+	  .list = true },
+	{ "skip", 0, "IDS", "leave out these checks", .parse = add_skip,
+	  .choice = rdmainfo_check_id, .list = true },
+	{ "fail-on", 0, "SEVERITY", "exit 0 below this: warning (the default), critical or never",
+	  .text = &fail_on, .choice = fail_on_choice },
+	{ "expect-ports", 0, "N", "expect at least N active ports", .number = &expected_ports,
+	  .min = 1, .max = UINT32_MAX },
+	{ "expect-rate", 0, "GBPS", "expect at least this rate, in Gb/s", .parse = parse_rate },
+	{ "expect-firmware", 0, "VERSIONS", "expect one of these firmware versions",
+	  .parse = add_firmware },
+	{ "expect", 0, "SNAPSHOT", "expect what this good node has", .text = &good_path,
+	  .complete = COMPLETE_FILE },
+	{ "interval", 'i', "SECONDS", "judge error counters by their growth over this time",
+	  .duration_ns = &interval_ns },
+	{ "since", 0, "SNAPSHOT", "judge them by their growth since this snapshot",
+	  .text = &since_path, .complete = COMPLETE_FILE },
+	{ "fabric", 0, NULL, "ask the other end of each InfiniBand cable what it supports",
+	  .flag = &use_fabric },
+	{ "quiet", 'q', NULL, "print only the findings", .flag = &quiet },
+	{ "verbose", 'v', NULL, "also print how each check went", .flag = &verbose },
+	{ "format", 0, "FORMAT", "print a table, json or prometheus", .text = &format,
+	  .choice = format_choice },
+	{ "output-file", 0, "FILE", "replace this file in one step", .text = &output_path,
+	  .complete = COMPLETE_FILE },
+	{ 0 },
+};
+
+static const struct command command = {
+	.name = "check",
+	.shared = CLI_LISTING | CLI_PID,
+	.options = options,
+	.view = { RDMAINFO_FINDING, .table = "severity,id,affected,message" },
+	.usage_status = EXIT_UNKNOWN,
+	.failure_status = EXIT_UNKNOWN,
+	.run = run,
+};
+
+int main(int argc, char **argv)
+{
+	return cli_main(&command, argc, argv);
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Which ports and GIDs NCCL and UCX will choose. */
+#include <string.h>
+
+#include "common/report.h"
+
+static bool export_only;
+
+static void print_note(const char *note)
+{
+	fputs("    ", stdout);
+	print_escaped(stdout, note);
+	putchar('\n');
+}
+
+/* Says of the first port that has a route, or else of the first in use. */
+static void print_gpudirect(struct rows predictions, const char *library)
+{
+	struct rdmainfo_object *shown = NULL;
+	char *note;
+
+	for (size_t i = predictions.count; i--;) {
+		struct rdmainfo_object *row = predictions.items[i];
+
+		if (!strcmp(text_of(row, "library"), library) && is_true(row, "selected") &&
+		    (!shown || strcmp(text_of(row, "gpudirect") ?: "", "none") != 0))
+			shown = row;
+	}
+	if (!shown)
+		return;
+	if (asprintf(&note, "GPUDirect: %s (%s)", text_of(shown, "gpudirect") ?: "unknown",
+		     text_of(shown, "gpudirect_reason")) < 0)
+		cli_fail("out of memory");
+	print_note(note);
+	free(note);
+}
+
+static void print_advice(struct rdmainfo_object *advice, struct rows predictions)
+{
+	const char *library = text_of(advice, "library"), *command = text_of(advice, "command");
+	const char *const *notes;
+
+	printf("\n%s, by the rules of release %s:\n", library, text_of(advice, "release"));
+	if (!rdmainfo_get_strings(advice, "notes", &notes))
+		for (; *notes; notes++)
+			print_note(*notes);
+	print_gpudirect(predictions, library);
+	if (command)
+		print_note(command);
+}
+
+static int print_exports(struct rows advice)
+{
+	size_t printed = 0;
+
+	for (size_t i = 0; i < advice.count; i++) {
+		const char *command = text_of(advice.items[i], "command");
+
+		if (command) {
+			print_escaped(stdout, command);
+			putchar('\n');
+			printed++;
+		}
+	}
+	if (!printed)
+		cli_fail("no port is usable; 'rdmainfo check' says why");
+	return EXIT_SUCCESS;
+}
+
+static void print_json(const struct cli *cli, struct rows predictions, struct rows advice)
+{
+	struct columns columns;
+
+	predictions = rows_sorted(cli, RDMAINFO_PREDICTION, predictions);
+	json_begin();
+	columns_choose(cli, &cli->command->view, &columns);
+	json_rows("predictions", &columns, predictions);
+	columns_all(RDMAINFO_ADVICE, 0, &columns);
+	json_rows("advice", &columns, advice);
+	json_end();
+	free((void *)predictions.items);
+}
+
+static int run(struct cli *cli)
+{
+	struct rdmainfo_object *host = rdmainfo_host(cli->ctx);
+	struct rows advice, predictions;
+
+	if (export_only && cli->json)
+		cli_usage_error("give only one of --export and --json");
+	advice = rows_list(host, RDMAINFO_ADVICE);
+	if (export_only)
+		return print_exports(advice);
+	predictions = rows_list(host, RDMAINFO_PREDICTION);
+	if (cli->json)
+		print_json(cli, predictions, advice);
+	else
+		report_print(cli, &cli->command->view, predictions);
+	for (size_t i = 0; i < advice.count; i++)
+		if (predictions.count && !cli->json && !cli->raw && !cli->no_headings &&
+		    !cli->columns)
+			print_advice(advice.items[i], predictions);
+	explain_gaps(cli, RDMAINFO_PORT, predictions);
+	return EXIT_SUCCESS;
+}
+
+static const struct cli_option options[] = {
+	{ "export", 'e', NULL, "print only the commands that set the variables",
+	  .flag = &export_only },
+	{ 0 },
+};
+
+static const struct command command = {
+	.name = "predict",
+	.shared = CLI_LISTING | CLI_PID,
+	.options = options,
+	.view = { RDMAINFO_PREDICTION,
+		  .table = "library,device,port,selected,gid_index,gid_type,ip,gpudirect,reason" },
+	.run = run,
+};
+
+int main(int argc, char **argv)
+{
+	return cli_main(&command, argc, argv);
+}

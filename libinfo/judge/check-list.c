@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Whether NCCL_IB_HCA and UCX_NET_DEVICES take the ports that their writer meant. */
+#include "judge/check.h"
+#include "judge/stack.h"
+
+static bool is_device(struct judge *judge, const char *name)
+{
+	struct objects devices = object_all_children(judge->node.host, RDMAINFO_DEVICE);
+
+	for_each_object(device, devices)
+		if (object_is(device, "name", name))
+			return true;
+	return false;
+}
+
+/* A device that was left out of the check is not read, so any port of it will do. */
+static bool matches_some_port(struct judge *judge, const struct device_list *list,
+			      const struct list_entry *entry)
+{
+	struct objects devices = object_all_children(judge->node.host, RDMAINFO_DEVICE);
+	bool named = false, seen = false;
+
+	for_each_object(device, devices)
+		named |= entry_matches(list, entry, text_or(device, "name", ""), ANY_PORT);
+	for_each_port(port, judge->node.ports) {
+		struct objects siblings = { 0 };
+
+		if (entry_matches(list, entry, port->device_name, ANY_PORT))
+			siblings = object_all_children(port->device, RDMAINFO_PORT);
+		for_each_object(sibling, siblings)
+			if (entry_matches(list, entry, port->device_name,
+					  (long)number_or_0(sibling, "port")))
+				return true;
+		seen |= siblings.count > 0;
+	}
+	return named && !seen;
+}
+
+/* An active port that the entry takes only because its own device's name starts that port's. */
+static const struct node_port *taken_by_accident(struct judge *judge,
+						 const struct device_list *list,
+						 const struct list_entry *entry)
+{
+	struct device_list plain = *list;
+
+	plain.negated = false;
+	if (!list->by_prefix || !is_device(judge, entry->name))
+		return NULL;
+	for_each_port(port, judge->node.ports)
+		if (port->active && entry_matches(list, entry, port->device_name, port->number) &&
+		    !list_names(&plain, port->device_name, port->number))
+			return port;
+	return NULL;
+}
+
+static const char *flaw_of(struct judge *judge, const struct device_list *list,
+			   const struct list_entry *entry)
+{
+	const struct node_port *extra = taken_by_accident(judge, list, entry);
+
+	if (extra)
+		return SAY("'%s' is a prefix, and matches %s too", entry->text, extra->device_name);
+	if (matches_some_port(judge, list, entry))
+		return NULL;
+	if (strpbrk(entry->text, "^="))
+		return SAY("'%s' matches nothing: %s", entry->text,
+			   list->has_ranges
+				   ? "UCX takes only a ^, at the start"
+				   : "^ and = count only at the start of the list, in that order");
+	if (strchr(entry->text, '\r'))
+		return SAY("'%s' ends in a carriage return: save the file with Unix line ends",
+			   entry->text);
+	if (strpbrk(entry->text, " \t\"';"))
+		return SAY(
+			"'%s' matches nothing: spaces, quotes and semicolons are part of the name",
+			entry->text);
+	/* One exclusion may serve nodes of several kinds, and UCX's list takes netdevs too. */
+	if (list->negated || (list->has_ranges && !strchr(entry->text, ':')))
+		return NULL;
+	return SAY("'%s' matches no port", entry->text);
+}
+
+static bool is_meant(struct judge *judge, const struct device_list *meant,
+		     const struct node_port *port)
+{
+	bool listed = meant->everything;
+
+	for (size_t i = 0; i < meant->count; i++)
+		listed |=
+			entry_matches(meant, &meant->entries[i], port->device_name, port->number) &&
+			(!meant->by_prefix || !strcmp(meant->entries[i].name, port->device_name) ||
+			 !is_device(judge, meant->entries[i].name));
+	return listed != meant->negated;
+}
+
+/* The ports that the writer meant, as far as they go together; or else the compute fabric. */
+static const char *corrected(struct judge *judge, const struct device_list *list)
+{
+	struct device_list meant = list_repair(judge->node.arena, list);
+	const char *value;
+	bool any = false;
+
+	for_each_port(port, judge->node.ports) {
+		port->chosen = port_is_usable(port) && port->role != ROLE_INTERNAL &&
+			       is_meant(judge, &meant, port);
+		any |= port->chosen;
+	}
+	for_each_port(port, judge->node.ports)
+		port->chosen |= !any && port_is_usable(port) && port->role != ROLE_INTERNAL;
+	node_choose_fabric(&judge->node);
+	value = node_list_chosen(&judge->node, list);
+	return value ? export_command(judge->node.arena, list->variable, value)
+		     : SAY("unset %s", list->variable);
+}
+
+static void judge_list(struct judge *judge, const struct stack *stack)
+{
+	const struct device_list *list = stack->list(&judge->node);
+	struct strings flaws = { 0 };
+	size_t usable = 0, taken = 0;
+
+	if (!list->text || !judge->node.ports.count || stack->disabled(&judge->node))
+		return;
+	judge->looked = true;
+	for (size_t i = 0; i < list->count; i++) {
+		const char *flaw = flaw_of(judge, list, &list->entries[i]);
+
+		if (flaw)
+			strings_add(judge->node.arena, &flaws, flaw);
+	}
+	if (list->truncated)
+		strings_add(judge->node.arena, &flaws,
+			    SAY("only the first %zu entries count", list->count));
+	if (list->everything && list->negated)
+		strings_add(judge->node.arena, &flaws,
+			    "with no name after it, ^ excludes every port");
+	if (!flaws.count)
+		return;
+	for_each_port(port, judge->node.ports) {
+		usable += port_is_usable(port);
+		taken += port_is_usable(port) && list_allows(list, port->device_name, port->number);
+	}
+	REPORT(judge, NULL, usable && !taken ? CRITICAL : WARNING,
+	       SAY("%s %s", list->variable,
+		   usable && !taken ? "leaves no port" : "does not mean what it says"),
+	       SAY("%s; %s", node_setting_text(&judge->node, list->variable),
+		   joined(judge->node.arena, &flaws, "; ")),
+	       corrected(judge, list));
+}
+
+void check_device_list(struct judge *judge)
+{
+	struct objects settings = object_children(judge->node.host, RDMAINFO_SETTING);
+	const struct value *why = object_children_why(judge->node.host, RDMAINFO_SETTING);
+
+	if (why->reason)
+		cast_doubt(judge, NULL, why->message);
+	for (const struct stack *const *stack = stacks; *stack; stack++)
+		judge_list(judge, *stack);
+	for_each_object(setting, settings) {
+		const struct value *value = object_get(setting, "value");
+		const char *file = text_or(setting, "source", "");
+
+		if (value->reason == REASON_INVALID)
+			REPORT(judge, NULL, WARNING,
+			       SAY("%s has no effect there", text_or(setting, "name", "")),
+			       value->message, SAY("\"${EDITOR:-vi}\" %s", QUOTE(file)), file);
+	}
+}
+
+void check_mixed_ports(struct judge *judge)
+{
+	struct node *node = &judge->node;
+	const struct node_port *kept = NULL;
+	const char *fix;
+
+	if (!node->nccl.text || judge->blame & BLAME_LIST)
+		return;
+	judge->looked = true;
+	for_each_port(port, node->ports)
+		port->chosen = !stack_leaves_out(&nccl_stack, node, port);
+	node_choose_fabric(node);
+	fix = export_command(node->arena, node->nccl.variable,
+			     node_list_chosen(node, &node->nccl) ?: "");
+	for_each_port(port, node->ports)
+		kept = kept ?: port->chosen ? port : NULL;
+	for_each_port(port, node->ports) {
+		const char *difference;
+
+		if (!kept || port->chosen || stack_leaves_out(&nccl_stack, node, port))
+			continue;
+		if (port->infiniband != kept->infiniband)
+			difference = SAY("is %s", text_or(port->object, "link_layer",
+							  "of another link layer"));
+		else if (!ports_go_together(port, kept))
+			difference = SAY("runs at %s", RATE(port->rate));
+		else if (port->role == ROLE_MANAGEMENT || port->role == ROLE_INTERNAL)
+			difference = "is for management";
+		else if (port->role == kept->role && port->infiniband)
+			difference = SAY("is in subnet %s",
+					 text_or(port->object, "subnet_prefix", "unknown"));
+		else
+			continue;
+		REPORT(judge, port, port->infiniband != kept->infiniband ? CRITICAL : WARNING,
+		       SAY("%s takes ports that do not go with %s",
+			   node_setting_text(node, node->nccl.variable), kept->name),
+		       SAY("%s %s", port->name, difference), fix);
+	}
+}

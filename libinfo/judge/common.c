@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "judge/common.h"
+
+const char *say(struct arena *arena, const char *format, ...)
+{
+	va_list arguments;
+	const char *text;
+
+	va_start(arguments, format);
+	text = arena_vprintf(arena, format, arguments);
+	va_end(arguments);
+	return text ?: "";
+}
+
+const char *joined(struct arena *arena, const struct strings *list, const char *separator)
+{
+	return strings_join(arena, list, separator) ?: "";
+}
+
+uint64_t number_or_0(struct rdmainfo_object *object, const char *key)
+{
+	uint64_t number = 0;
+
+	object_number(object, key, &number);
+	return number;
+}
+
+const char *text_or(struct rdmainfo_object *object, const char *key, const char *fallback)
+{
+	return object_text(object, key) ?: fallback;
+}
+
+const char *const *texts_of(struct rdmainfo_object *object, const char *key)
+{
+	static const char *const none[] = { NULL };
+	const struct value *value = object_get(object, key);
+
+	return value->reason ? none : value->texts;
+}
+
+bool texts_contain(const char *const *texts, const char *text)
+{
+	for (; *texts; texts++)
+		if (!strcmp(*texts, text))
+			return true;
+	return false;
+}

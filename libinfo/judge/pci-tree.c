@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "judge/pci-tree.h"
+
+#define VENDOR_BROADCOM 0x1000
+#define PEX_GEN4 0xc010
+#define PEX_GEN5 0xc030
+
+/* A bus number has eight bits. */
+#define MAX_DEPTH 256
+
+const char *const distance_names[] = { "PIX", "PXB", "PHB", "NODE", "SYS" };
+
+static int compare_addresses(const void *a, const void *b)
+{
+	return strcmp(((const struct function *)a)->address, ((const struct function *)b)->address);
+}
+
+const struct function *pci_find(const struct pci_tree *tree, struct rdmainfo_object *object,
+				const char *key)
+{
+	const struct function wanted = { .address = object_text(object, key) };
+
+	if (!wanted.address || !tree->count)
+		return NULL;
+	return bsearch(&wanted, tree->functions, tree->count, sizeof(wanted), compare_addresses);
+}
+
+static unsigned int depth_of(const struct function *function)
+{
+	unsigned int depth = 0;
+
+	while ((function = function->parent) && depth < MAX_DEPTH)
+		depth++;
+	return depth;
+}
+
+void pci_tree_load(struct pci_tree *tree, struct rdmainfo_object *host)
+{
+	struct objects objects = object_children(host, RDMAINFO_PCI);
+
+	*tree = (struct pci_tree){ arena_alloc(object_arena(host),
+					       objects.count * sizeof(struct function)) };
+	if (!tree->functions)
+		return;
+	for_each_object(object, objects)
+		tree->functions[tree->count++] =
+			(struct function){ object, text_or(object, "address", ""),
+					   .is_gpu = object_is(object, "type", "gpu"),
+					   .is_adapter = object_is(object, "type", "adapter") };
+	qsort(tree->functions, tree->count, sizeof(struct function), compare_addresses);
+	for_each_function(function, tree) {
+		function->parent = pci_find(tree, function->object, "parent");
+		tree->has_gpu |= function->is_gpu;
+	}
+	/* A damaged snapshot may have a loop. */
+	for_each_function(function, tree)
+		if (depth_of(function) == MAX_DEPTH)
+			function->parent = NULL;
+	for_each_function(function, tree)
+		function->depth = depth_of(function);
+}
+
+bool pci_is_switch(const struct function *function)
+{
+	return !function->is_gpu && !function->is_adapter && function->depth % 2;
+}
+
+const struct function *pci_common_bridge(const struct function *a, const struct function *b)
+{
+	while (a && b && a != b) {
+		if (a->depth > b->depth)
+			a = a->parent;
+		else
+			b = b->parent;
+	}
+	return a == b ? a : NULL;
+}
+
+static bool is_pex(const struct function *function)
+{
+	uint64_t product = number_or_0(function->object, "pci_device_id");
+
+	return number_or_0(function->object, "pci_vendor_id") == VENDOR_BROADCOM &&
+	       (product == PEX_GEN4 || product == PEX_GEN5);
+}
+
+/* One Broadcom chip shows as two levels of switches, which NCCL counts as one. */
+static bool has_switch_below(const struct function *top, const struct function *at, bool as_nccl)
+{
+	for (; at && at != top; at = at->parent)
+		if (pci_is_switch(at) &&
+		    !(as_nccl && at->depth == top->depth + 2 && is_pex(at) && is_pex(top)))
+			return true;
+	return false;
+}
+
+static enum distance measure(const struct function *a, const struct function *b, bool as_nccl)
+{
+	const struct function *top = pci_common_bridge(a, b);
+
+	if (top)
+		return has_switch_below(top, a, as_nccl) || has_switch_below(top, b, as_nccl)
+			       ? DISTANCE_PXB
+			       : DISTANCE_PIX;
+	if (!value_equal(object_get(a->object, "numa_node"), object_get(b->object, "numa_node")))
+		return DISTANCE_SYS;
+	return as_nccl || object_is(a->object, "root_bus", text_or(b->object, "root_bus", ""))
+		       ? DISTANCE_PHB
+		       : DISTANCE_NODE;
+}
+
+enum distance pci_distance(const struct function *a, const struct function *b)
+{
+	return measure(a, b, false);
+}
+
+enum distance pci_nccl_distance(const struct function *a, const struct function *b)
+{
+	return measure(a, b, true);
+}
+
+const struct function *pci_nearest_gpu(const struct pci_tree *tree, const struct function *adapter)
+{
+	const struct function *nearest = NULL;
+
+	if (!tree->has_gpu || !adapter)
+		return NULL;
+	for_each_function(gpu, tree)
+		if (gpu->is_gpu &&
+		    (!nearest || pci_distance(gpu, adapter) < pci_distance(nearest, adapter)))
+			nearest = gpu;
+	return nearest;
+}
+
+static struct pcie_link link_from(struct rdmainfo_object *object, const char *speed_key,
+				  const char *width_key)
+{
+	const struct value *speed = object_get(object, speed_key);
+	uint64_t width = number_or_0(object, width_key);
+
+	return speed->reason || !width ? (struct pcie_link){ 0 }
+				       : (struct pcie_link){ speed->real, width };
+}
+
+struct pcie_link pcie_link_now(struct rdmainfo_object *object)
+{
+	return link_from(object, "pcie_speed_gts", "pcie_width");
+}
+
+struct pcie_link pcie_link_max(struct rdmainfo_object *object)
+{
+	return link_from(object, "pcie_max_speed_gts", "pcie_max_width");
+}
+
+const char *pcie_link_text(struct arena *arena, struct pcie_link link)
+{
+	return say(arena, "%g GT/s x%" PRIu64, link.speed, link.width);
+}

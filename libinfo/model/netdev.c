@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The network interfaces that ports use, and how the kernel routes through them. */
+#include <arpa/inet.h>
+#include <errno.h>
+#include <linux/fib_rules.h>
+#include <linux/if.h>
+#include <netlink/msg.h>
+#include <string.h>
+
+#include "model/attribute.h"
+#include "model/context.h"
+#include "model/device.h"
+#include "model/health.h"
+#include "util/text.h"
+
+/* The kernel lists the default routes first, so the rest of a large table is not needed. */
+#define ROUTES_READ 4096
+
+static void add_name(struct rdmainfo_object *object, const char *key, struct strings *names)
+{
+	const char *name = object_text(object, key);
+
+	if (name && !strchr(name, '/'))
+		strings_add(object_arena(object), names, name);
+}
+
+static int scan_netdevs(struct rdmainfo_object *host, struct value *why)
+{
+	struct objects ports = object_descendants(host, RDMAINFO_PORT);
+	struct strings names = { 0 };
+
+	for_each_object(port, ports) {
+		struct objects gids = { 0 };
+
+		add_name(port, "netdev", &names);
+		add_name(port, "bond", &names);
+		if (object_is(port, "link_layer", "Ethernet"))
+			gids = object_children(port, RDMAINFO_GID);
+		for_each_object(gid, gids)
+			add_name(gid, "netdev", &names);
+	}
+	strings_sort(&names);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *name = names.items[i];
+		const char *path = arena_printf(object_arena(host), "/sys/class/net/%s", name);
+
+		if ((!i || strcmp(name, names.items[i - 1]) != 0) &&
+		    value_text(object_set(object_add_at(host, RDMAINFO_NETDEV, path, 0), "name"),
+			       name))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int parse_enabled(const char *text, struct value *out)
+{
+	uint64_t flags;
+
+	return parse_u64(text, &flags) ? value_bool(out, flags & IFF_UP)
+				       : value_malformed(out, text, "a mask of flags");
+}
+
+static int read_addresses(struct rdmainfo_object *netdev, struct value *out)
+{
+	return netdev_read_addresses(basename(netdev->path), out);
+}
+
+static int read_master(struct rdmainfo_object *netdev, struct value *out)
+{
+	const char *name = attribute_link_name(netdev, "master");
+
+	return name ? value_text(out, name)
+		    : value_fail(out, REASON_NOT_APPLICABLE, "it is in no bond, bridge or VRF");
+}
+
+static int read_arp_ignore(struct rdmainfo_object *netdev, struct value *out)
+{
+	const char *const scopes[] = { "all", basename(netdev->path) };
+	uint64_t highest = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(scopes) && !out->reason; i++) {
+		char path[PATH_MAX];
+
+		snprintf(path, sizeof(path), "/proc/sys/net/ipv4/conf/%s/arp_ignore", scopes[i]);
+		if (attribute_read(netdev, path, out))
+			return -ENOMEM;
+		if (out->number > highest)
+			highest = out->number;
+	}
+	return out->reason ? 0 : value_number(out, highest);
+}
+
+/* Only the first counts: rails may have default routes of their own, with higher metrics. */
+static int read_default_route(struct rdmainfo_object *netdev, struct value *out)
+{
+	static const char path[] = "/proc/net/route";
+	char table[ROUTES_READ] = "", *rest = table, *line;
+	int fd = fs_open(&netdev->tree->ctx->root, path), error;
+
+	if (fd < 0)
+		return value_error(out, fd, path);
+	error = read(fd, table, sizeof(table) - 1) < 0 ? -errno : 0;
+	close(fd);
+	if (error)
+		return value_error(out, error, path);
+	while ((line = strsep(&rest, "\n"))) {
+		char name[IFNAMSIZ], mask[9];
+
+		if (sscanf(line, "%15s %*s %*s %*s %*s %*s %*s %8s", name, mask) == 2 &&
+		    !strcmp(mask, "00000000"))
+			return value_bool(out, object_is(netdev, "name", name));
+	}
+	return value_bool(out, false);
+}
+
+static bool has_address_in(struct rdmainfo_object *netdev, uint32_t network, unsigned int bits)
+{
+	const struct value *addresses = object_get(netdev, "addresses");
+
+	for (size_t i = 0; !addresses->reason && addresses->texts[i]; i++) {
+		char text[INET6_ADDRSTRLEN];
+		struct in_addr address;
+
+		snprintf(text, sizeof(text), "%.*s", (int)strcspn(addresses->texts[i], "/"),
+			 addresses->texts[i]);
+		if (inet_pton(AF_INET, text, &address) == 1 &&
+		    !((uint64_t)ntohl(address.s_addr ^ network) >> (32 - bits)))
+			return true;
+	}
+	return false;
+}
+
+static int note_rule(struct nl_msg *message, void *value)
+{
+	struct nlmsghdr *header = nlmsg_hdr(message);
+	const struct fib_rule_hdr *rule = nlmsg_data(header);
+	struct nlattr *source = nlmsg_find_attr(header, sizeof(*rule), FRA_SRC);
+	struct nlattr *interface = nlmsg_find_attr(header, sizeof(*rule), FRA_OIFNAME);
+	struct value *out = value;
+
+	if ((source && has_address_in(out->object, nla_get_u32(source), rule->src_len)) ||
+	    (interface && object_is(out->object, "name", nla_get_string(interface))))
+		value_bool(out, true);
+	return NL_OK;
+}
+
+static int read_has_rule(struct rdmainfo_object *netdev, struct value *out)
+{
+	struct fib_rule_hdr request = { .family = AF_INET };
+	struct nl_sock *socket = nl_socket_alloc();
+	int status;
+
+	if (!socket)
+		return -ENOMEM;
+	value_bool(out, false);
+	nl_socket_modify_cb(socket, NL_CB_VALID, NL_CB_CUSTOM, note_rule, out);
+	status = nl_connect(socket, NETLINK_ROUTE);
+	if (status >= 0)
+		status = nl_send_simple(socket, RTM_GETRULE, NLM_F_DUMP, &request, sizeof(request));
+	if (status >= 0)
+		status = nl_recvmsgs_default(socket);
+	nl_socket_free(socket);
+	return status >= 0 ? 0
+			   : value_fail(out, REASON_REFUSED, "the routing rules: %s",
+					nl_geterror(status));
+}
+
+static const struct rdmainfo_field netdev_fields[] = {
+	{ "name", .help = "name of the interface", .traits = FIELD_IDENTITY },
+	{ "enabled", .help = "whether it has been set up", .type = RDMAINFO_BOOL, .file = "flags",
+	  .parse = parse_enabled },
+	{ "addresses", .help = "its IP addresses", .type = RDMAINFO_STRINGS,
+	  .traits = FIELD_INDIVIDUAL, .read = read_addresses },
+	{ "master", .help = "the bond, bridge or VRF that it is in", .read = read_master },
+	{ "arp_ignore", .help = "the arp_ignore in force for it", .type = RDMAINFO_NUMBER,
+	  .read = read_arp_ignore },
+	{ "default_route", .help = "whether it carries the preferred IPv4 default route",
+	  .type = RDMAINFO_BOOL, .read = read_default_route },
+	{ "has_routing_rule", .help = "whether a routing rule names it or its IPv4 address",
+	  .type = RDMAINFO_BOOL, .applies = only_if_live, .read = read_has_rule },
+	{ 0 },
+};
+
+const struct kind netdev_kind = {
+	.id = RDMAINFO_NETDEV,
+	.name = "netdevs",
+	.parents = KIND_BIT(RDMAINFO_HOST),
+	.fields = FIELD_TABLES(netdev_fields),
+	.scan = scan_netdevs,
+};
