@@ -20,7 +20,7 @@ done
 
 echo "medians of ${ROUNDS:=5} interleaved rounds"
 compare_heading 'command, and its peak memory at 2,000' 200 2,000
-for command in devices ports 'ports --json' 'devinfo -v --json' gids pkeys counters 'counters --json'; do
+for command in devices ports gids 'devinfo -v --json' 'counters --json'; do
 	# shellcheck disable=SC2086 # several words
 	command time -f %M -o peak rdmainfo $command --sysroot 2000 >/dev/null
 	printf -v label '%-24s %4d MiB' "$command" $((($(<peak) + 1023) / 1024))
