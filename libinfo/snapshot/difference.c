@@ -28,6 +28,7 @@ struct group {
 
 struct conclusion {
 	struct rdmainfo_comparison *comparison;
+	const struct tally *tally;
 	struct index *index;
 	struct roster *roster;
 	struct group **group_of; /* each node */
@@ -95,10 +96,10 @@ static void add_sides(struct conclusion *job, struct rdmainfo_object *row, const
 	}
 }
 
-static void add_difference(struct conclusion *job, const struct kind *kind, const char *label,
-			   const char *key, struct side *sides, size_t count)
+static void add_difference(struct conclusion *job, const struct place *place, const char *key,
+			   struct side *sides, size_t count)
 {
-	struct difference *found = index_get(job->index, kind, key ?: "", sizeof(*found));
+	struct difference *found = index_get(job->index, place->kind, key ?: "", sizeof(*found));
 
 	for (size_t i = 0; i < count; i++) {
 		if (!sides[i].nodes)
@@ -117,11 +118,11 @@ static void add_difference(struct conclusion *job, const struct kind *kind, cons
 	}
 	if (!found)
 		return;
-	strings_add(&job->index->arena, &found->labels, label);
+	strings_add(&job->index->arena, &found->labels, place->label);
 	if (found->row || !(found->row = add_row(job, RDMAINFO_DIFFERENCES)))
 		return;
 	found->row->data = &found->labels;
-	value_constant(object_set(found->row, "kind"), kind->name);
+	value_constant(object_set(found->row, "kind"), place->kind->name);
 	if (key)
 		value_constant(object_set(found->row, "field"), key);
 	add_sides(job, found->row, sides, count);
@@ -143,8 +144,8 @@ static bool is_a_consequence(struct conclusion *job, struct variant *variant)
 	return true;
 }
 
-static void judge_slot(struct conclusion *job, const struct kind *kind, const struct place *place,
-		       const char *key, const struct slot *slot)
+static void judge_slot(struct conclusion *job, const struct place *place, const char *key,
+		       const struct slot *slot)
 {
 	struct side *sides = NULL;
 	size_t count = 0;
@@ -161,33 +162,51 @@ static void judge_slot(struct conclusion *job, const struct kind *kind, const st
 						members_close(job->index, &variant->nodes) };
 	}
 	if (count > 1)
-		add_difference(job, kind, place->label, key, sides, count);
+		add_difference(job, place, key, sides, count);
 }
 
 static void judge_presence(struct conclusion *job, struct list *list, struct place *place)
 {
 	struct set *present = members_close(job->index, &place->nodes);
 	struct set *complete = members_close(job->index, &list->complete);
+	struct place *owner = tally_owner(job->tally, place);
 	struct side sides[] = {
 		{ .text = "present", .nodes = present },
 		{ .text = "missing", .nodes = set_without(job->index, complete, present) },
 	};
 
-	add_difference(job, list->kind, place->label, NULL, sides, ARRAY_SIZE(sides));
+	if (!owner || members_close(job->index, &owner->nodes) != present)
+		add_difference(job, place, NULL, sides, ARRAY_SIZE(sides));
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): no deeper than host, device, port. */
-static void judge_place(struct conclusion *job, const struct kind *kind, const struct place *place)
+static bool differs_in(const struct place *place, const char *key)
 {
 	const struct slot *slot = place->slots;
 
-	for_each_field(field, kind)
-		judge_slot(job, kind, place, field->key, slot++);
+	for_each_field(field, place->kind) {
+		if (!strcmp(field->key, key))
+			return slot->first != slot->last;
+		slot++;
+	}
+	return false;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than host, device, port. */
+static void judge_place(struct conclusion *job, const struct place *place)
+{
+	const struct place *owner = tally_owner(job->tally, place);
+	const struct slot *slot = place->slots;
+
+	for_each_field(field, place->kind) {
+		if (!owner || !differs_in(owner, field->key))
+			judge_slot(job, place, field->key, slot);
+		slot++;
+	}
 	for (struct list *list = place->lists; list; list = list->next) {
-		judge_slot(job, kind, place, list->kind->name, &list->outcome);
+		judge_slot(job, place, list->kind->name, &list->outcome);
 		for (struct place *below = list->first; below; below = below->next) {
 			judge_presence(job, list, below);
-			judge_place(job, list->kind, below);
+			judge_place(job, below);
 		}
 	}
 }
@@ -274,7 +293,7 @@ static void add_failures(struct conclusion *job, const struct nodes *failed)
 void comparison_conclude(struct rdmainfo_comparison *comparison, struct tally *tally,
 			 struct roster *roster, bool is_pair)
 {
-	struct conclusion job = { comparison, &tally->index, roster };
+	struct conclusion job = { comparison, tally, &tally->index, roster };
 	struct group *everyone = arena_alloc(&tally->index.arena, sizeof(*everyone));
 
 	add_failures(&job, &roster->failed);
@@ -283,7 +302,7 @@ void comparison_conclude(struct rdmainfo_comparison *comparison, struct tally *t
 		return;
 	for (size_t node = 0; node < tally->node_count; node++)
 		job.group_of[node] = everyone;
-	judge_place(&job, kind_get(RDMAINFO_HOST), tally->host);
+	judge_place(&job, tally->host);
 	for_each_object(row, comparison->parts[RDMAINFO_DIFFERENCES])
 		set_subject(&job, row);
 	if (!is_pair)

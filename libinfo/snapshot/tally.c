@@ -180,11 +180,34 @@ static struct place *find_place(struct walk *walk, const struct place *above, st
 				    arena_printf(walk->scratch, "twin %zu", ++place->twins),
 				    list->kind);
 	if (place && !place->label) {
+		place->kind = list->kind;
 		place->label = label_of(walk, above, object) ?: "";
 		*(list->last ? &list->last->next : &list->first) = place;
 		list->last = place;
 	}
 	return place;
+}
+
+/* Notes that the place labelled "@kind VALUE", for the value of @key, is another view of @place. */
+static void claim(struct walk *walk, struct place *place, struct rdmainfo_object *object,
+		  const char *key, const char *kind)
+{
+	const char *name = object_text(object, key);
+	struct place **owner;
+
+	if (!name)
+		return;
+	owner = index_get(walk->index, &walk->tally->host,
+			  arena_printf(walk->scratch, "%s %s", kind, name), sizeof(struct place *));
+	if (owner && !*owner)
+		*owner = place;
+}
+
+struct place *tally_owner(const struct tally *tally, const struct place *place)
+{
+	struct place **owner = index_find(&tally->index, &tally->host, place->label);
+
+	return owner ? *owner : NULL;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than host, device, port. */
@@ -199,6 +222,10 @@ static void count_object(struct walk *walk, struct place *place, struct rdmainfo
 		walk->causes = (struct causes){ 0 };
 	members_add(walk->index, &place->nodes, node);
 	place->twins = 0;
+	if (object->kind->id == RDMAINFO_DEVICE)
+		claim(walk, place, object, "pci_address", "pci_device");
+	else if (object->kind->id == RDMAINFO_PORT)
+		claim(walk, place, object, "netdev", "netdev");
 	for_each_field(field, object->kind)
 		count_field(walk, slot++, object, field, &gaps);
 	for_each_kind_below(kind, object->kind) {
@@ -233,6 +260,7 @@ void tally_add(struct tally *tally, struct tree *tree)
 
 	tally->host = place_named(&walk, tally, "host", tree->host->kind);
 	if (tally->host) {
+		tally->host->kind = tree->host->kind;
 		tally->host->label = "host";
 		count_object(&walk, tally->host, tree->host, NULL);
 	}

@@ -30,6 +30,7 @@ struct list {
 /* An object, on all the nodes that have it. */
 struct place {
 	struct place *next;
+	const struct kind *kind;
 	const char *label;
 	struct members nodes;
 	size_t twins; /* on the last of those nodes, with the same identity */
@@ -47,3 +48,6 @@ struct tally {
 
 /* Adds the next node. Nothing of @tree is kept. */
 void tally_add(struct tally *tally, struct tree *tree);
+
+/* The device whose PCI function @place is, or the port whose netdev it is; or NULL. */
+struct place *tally_owner(const struct tally *tally, const struct place *place);

@@ -53,11 +53,18 @@ second_adapter() {
 }
 
 @test "a missing device is one line" {
-	edit "$GOOD" later.json 'del(.devices[1])'
+	fixture mlx5-ib
+	snap later.json
 	exits 1 rdmainfo diff "$GOOD" later.json
 	assert_lines 'mlx5_1: present -> missing'
 	exits 1 rdmainfo diff later.json "$GOOD"
 	assert_lines 'mlx5_1: missing -> present'
+}
+
+@test "a narrower PCIe link is one line" {
+	second_adapter later.json pcie_width=8
+	exits 1 rdmainfo diff "$GOOD" later.json
+	assert_lines 'mlx5_1: pcie_width 16 -> 8'
 }
 
 @test "a link that went down is its two states, and not its rate and LIDs too" {

@@ -109,6 +109,17 @@ refused() {
 	assert_lines 20000000000000000
 }
 
+@test "a rounded count is neither growth nor a reset" {
+	set_file ports/1/counters/port_rcv_errors 18014398509481985
+	fixture - <<<'/proc/sys/kernel/random/boot_id = 7c1d'
+	snap node.json .
+	succeeds rdmainfo check --sysroot "$ROOT" --since node.json -J
+	assert_json '.findings' '[]'
+	set_file ports/1/counters/port_rcv_errors 18014398509491985
+	exits 1 rdmainfo check --sysroot "$ROOT" --since node.json
+	assert_contains "$output" port_rcv_errors 10000
+}
+
 @test "a missing or mistyped value is null with a reason, and spoils no other" {
 	snap node.json 'del(.ports[0].lid, .gids) | .ports[0] += {state: 4, rate_mbps: -1, sm_lid: 1.5}'
 	succeeds rdmainfo ports --from node.json -J

@@ -6,6 +6,8 @@ load ../lib/guest
 load ../lib/snapshot
 
 setup_file() {
+	# On a busy machine, emulation alone can pass the usual limit.
+	export RDMAINFO_TIMEOUT_MS=60000
 	add_rxe_pair
 	# No stray packets: the counters must stand still between two readings.
 	echo 1 | tee /proc/sys/net/ipv6/conf/veth?/disable_ipv6 >/dev/null

@@ -6,6 +6,8 @@
 REPLAYED=(
 	overview 'devices -JO' 'devinfo -v' 'devinfo -vJ' 'ports -JO' 'gids -JO' 'pkeys -JO'
 	'counters -J' 'counters --format prometheus' 'components -JO' 'users -JO'
+	check 'check -J' 'check --format prometheus' predict 'predict -JO' topology 'topology -JO'
+	'topology --matrix' 'topology --matrix -J'
 )
 
 # answer COMMAND...: prints its output, its messages and its status, less the time of day.
