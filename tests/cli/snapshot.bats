@@ -185,7 +185,7 @@ refused() {
 		edit node.json bad "def change: $change; $keep as \$keep | $each"
 		for command in "${REPLAYED[@]}"; do
 			# shellcheck disable=SC2086 # its words
-			capture rdmainfo $command --from bad
+			capture rdmainfo-$command --from bad
 			((status <= 3)) || fail "$command crashed on: $change"
 			refute_contains "$stderr" damaged
 		done

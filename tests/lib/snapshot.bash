@@ -10,22 +10,18 @@ REPLAYED=(
 	'topology --matrix' 'topology --matrix -J'
 )
 
-# answer COMMAND...: prints its output, its messages and its status, less the time of day.
-answer() {
-	local text status=0
-	text=$("$@" 2>&1) || status=$?
-	printf '%s\nstatus %d\n' "$text" "$status" | sed '/"time":/d'
-}
-
 # assert_replays SNAPSHOT [OPTION]...: each command answers from it as it does with the options.
 assert_replays() {
-	local command words
+	local command words direct
 	for command in "${REPLAYED[@]}"; do
 		read -ra words <<<"$command"
-		answer rdmainfo "${words[@]}" "${@:2}" >"$BATS_TEST_TMPDIR/direct"
-		answer rdmainfo "${words[@]}" --from "$1" >"$BATS_TEST_TMPDIR/replayed"
-		diff -u "$BATS_TEST_TMPDIR"/{direct,replayed} || fail "differs on replay: $command" || return
-		! grep -q -e --help "$BATS_TEST_TMPDIR/direct" || fail "bad usage: $command" || return
+		capture "rdmainfo-${words[0]}" "${words[@]:1}" "${@:2}"
+		((status < 4)) && refute_contains "$stderr" --help || fail "did not run: $command" || return
+		direct=$output$'\n'$stderr$'\n'$status
+		capture "rdmainfo-${words[0]}" "${words[@]:1}" --from "$1"
+		[[ $direct == "$output"$'\n'"$stderr"$'\n'"$status" ]] ||
+			fail "differs on replay: $command" \
+				"$(diff <(echo "$direct") <(printf '%s\n' "$output" "$stderr" "$status"))" || return
 	done
 }
 
