@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* What changed between two snapshots, or which of many nodes differ. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "common/report.h"
 
@@ -48,8 +49,12 @@ static void print_value(struct rdmainfo_object *side)
 	const char *code, *message;
 
 	print_text(side, "value", "");
-	if (!rdmainfo_why(side, "value", &code, &message))
-		printf("(%s)", code);
+	if (rdmainfo_why(side, "value", &code, &message))
+		return;
+	/* Other messages quote one node's paths, and this one can mean "unlimited". */
+	putchar('(');
+	print_escaped(stdout, strcmp(code, "not_applicable") != 0 ? code : message);
+	putchar(')');
 }
 
 static void print_difference(struct rdmainfo_object *row, bool is_pair)

@@ -144,25 +144,28 @@ static bool is_a_consequence(struct conclusion *job, struct variant *variant)
 	return true;
 }
 
-static void judge_slot(struct conclusion *job, const struct place *place, const char *key,
-		       const struct slot *slot)
+/* Gives whether it differs. */
+static bool judge_slot(struct conclusion *job, const struct place *place, const char *key,
+		       const struct slot *slot, enum reason accounted_for)
 {
 	struct side *sides = NULL;
 	size_t count = 0;
 
 	if (slot->first == slot->last)
-		return;
+		return false;
 	for (struct variant *variant = slot->first; variant; variant = variant->next) {
-		if (is_a_consequence(job, variant))
+		if ((variant->reason && variant->reason == accounted_for) ||
+		    is_a_consequence(job, variant))
 			continue;
 		sides = arena_extend(&job->index->arena, sides, count, sizeof(*sides));
 		if (!sides)
-			return;
+			return false;
 		sides[count++] = (struct side){ variant->reason, variant->text,
 						members_close(job->index, &variant->nodes) };
 	}
 	if (count > 1)
 		add_difference(job, place, key, sides, count);
+	return count > 1;
 }
 
 static void judge_presence(struct conclusion *job, struct list *list, struct place *place)
@@ -196,14 +199,19 @@ static void judge_place(struct conclusion *job, const struct place *place)
 {
 	const struct place *owner = tally_owner(job->tally, place);
 	const struct slot *slot = place->slots;
+	bool differs = false;
 
 	for_each_field(field, place->kind) {
+		/* Once a port differs in its state, it is no news that a rate does not apply. */
+		bool is_gated = differs && field->applies && place != job->tally->host;
+
 		if (!owner || !differs_in(owner, field->key))
-			judge_slot(job, place, field->key, slot);
+			differs |= judge_slot(job, place, field->key, slot,
+					      is_gated ? REASON_NOT_APPLICABLE : AVAILABLE);
 		slot++;
 	}
 	for (struct list *list = place->lists; list; list = list->next) {
-		judge_slot(job, place, list->kind->name, &list->outcome);
+		judge_slot(job, place, list->kind->name, &list->outcome, AVAILABLE);
 		for (struct place *below = list->first; below; below = below->next) {
 			judge_presence(job, list, below);
 			judge_place(job, below);

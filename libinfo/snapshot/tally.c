@@ -100,14 +100,6 @@ static void count_gap(struct walk *walk, struct slot *slot, const struct value *
 	}
 }
 
-/* What was not recorded is not known to differ, and what does not apply follows from other fields.
- */
-static bool tells_nothing(const struct value *value)
-{
-	return value->reason == REASON_OFFLINE ||
-	       (value->reason == REASON_NOT_APPLICABLE && (!value->field || value->field->applies));
-}
-
 static void count_field(struct walk *walk, struct slot *slot, struct rdmainfo_object *object,
 			const struct rdmainfo_field *field, const struct gap **gaps)
 {
@@ -118,7 +110,8 @@ static void count_field(struct walk *walk, struct slot *slot, struct rdmainfo_ob
 	value = object_value(object, field);
 	if (!value->reason)
 		count(walk, slot, AVAILABLE, text_of(walk->scratch, value), NULL);
-	else if (!tells_nothing(value))
+	/* What was not recorded is not known to differ. */
+	else if (value->reason != REASON_OFFLINE)
 		count_gap(walk, slot, value, gaps);
 	if (!strcmp(field->key, "verbs_status") && !object_is(object, field->key, "ok"))
 		walk->causes.unopened = slot;
@@ -210,6 +203,18 @@ struct place *tally_owner(const struct tally *tally, const struct place *place)
 	return owner ? *owner : NULL;
 }
 
+static void claim_other_views(struct walk *walk, struct place *place,
+			      struct rdmainfo_object *object)
+{
+	if (object->kind->id == RDMAINFO_DEVICE)
+		claim(walk, place, object, "pci_address", "pci_device");
+	else if (object->kind->id == RDMAINFO_PORT)
+		claim(walk, place, object, "netdev", "netdev");
+	/* The bridge above an adapter is the other end of its link. */
+	else if (object->kind->id == RDMAINFO_PCI && object_is(object, "type", "adapter"))
+		claim(walk, tally_owner(walk->tally, place), object, "parent", "pci_device");
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than host, device, port. */
 static void count_object(struct walk *walk, struct place *place, struct rdmainfo_object *object,
 			 const struct gap *gaps)
@@ -222,10 +227,7 @@ static void count_object(struct walk *walk, struct place *place, struct rdmainfo
 		walk->causes = (struct causes){ 0 };
 	members_add(walk->index, &place->nodes, node);
 	place->twins = 0;
-	if (object->kind->id == RDMAINFO_DEVICE)
-		claim(walk, place, object, "pci_address", "pci_device");
-	else if (object->kind->id == RDMAINFO_PORT)
-		claim(walk, place, object, "netdev", "netdev");
+	claim_other_views(walk, place, object);
 	for_each_field(field, object->kind)
 		count_field(walk, slot++, object, field, &gaps);
 	for_each_kind_below(kind, object->kind) {
@@ -241,7 +243,7 @@ static void count_object(struct walk *walk, struct place *place, struct rdmainfo
 		if (!why->reason || why->reason == REASON_ABSENT) {
 			count(walk, &(*list)->outcome, AVAILABLE, "listed", NULL);
 			members_add(walk->index, &(*list)->complete, node);
-		} else if (!tells_nothing(why)) {
+		} else if (why->reason != REASON_OFFLINE && why->reason != REASON_NOT_APPLICABLE) {
 			count_gap(walk, &(*list)->outcome, why, &gaps);
 		}
 		for_each_object(child, children) {

@@ -49,5 +49,5 @@ struct tally {
 /* Adds the next node. Nothing of @tree is kept. */
 void tally_add(struct tally *tally, struct tree *tree);
 
-/* The device whose PCI function @place is, or the port whose netdev it is; or NULL. */
+/* The device whose PCI function or bridge @place is, or the port whose netdev it is; or NULL. */
 struct place *tally_owner(const struct tally *tally, const struct place *place);

@@ -89,6 +89,13 @@ second_adapter() {
 	assert_contains "$output" 'n[2-3]: board_id (absent); n1: MT_' 'n[1-2]: hca_type MT4123; n3: (absent)'
 }
 
+@test "a limit on locked memory differs from none" {
+	edit "$GOOD" limited.json '.kernel = "6.1" | .memlock_bytes = 65536'
+	edit "$GOOD" unlimited.json '.kernel = "6.8" | .unavailable.memlock_bytes = {code: "not_applicable", message: "unlimited"}'
+	exits 1 rdmainfo diff limited.json unlimited.json
+	assert_lines 'host: kernel 6.1 -> 6.8' 'host: memlock_bytes 65536 -> (unlimited)'
+}
+
 @test "what an older release did not record is no difference" {
 	edit "$GOOD" older.json 'del(.devices[].board_id, .pkeys)'
 	succeeds rdmainfo diff older.json "$GOOD"
