@@ -132,15 +132,8 @@ static bool has_own_device_nodes(struct rdmainfo_object *host)
 
 static int read_container(struct rdmainfo_object *host, struct value *out)
 {
-	static const char *const markers[] = { "/.dockerenv", "/run/.containerenv",
-					       "/var/run/secrets/kubernetes.io" };
-	const struct rdmainfo_ctx *ctx = host->tree->ctx;
-
-	for (size_t i = 0; i < ARRAY_SIZE(markers); i++)
-		if (fs_exists(&ctx->job.root, markers[i]))
-			return value_bool(out, true);
-	return value_bool(out, ctx->live && (job_getenv(&ctx->job, "KUBERNETES_SERVICE_HOST") ||
-					     has_own_device_nodes(host)));
+	return value_bool(out, job_getenv(&host->tree->ctx->job, "KUBERNETES_SERVICE_HOST") ||
+				       has_own_device_nodes(host));
 }
 
 static int read_other_network(struct rdmainfo_object *host, struct value *out)
@@ -217,7 +210,7 @@ const struct rdmainfo_field host_health_fields[] = {
 	INPUT("memory_bytes", RDMAINFO_NUMBER, "memory of the machine", .unit = RDMAINFO_UNIT_BYTES,
 	      .traits = FIELD_VOLATILE, .applies = only_if_live, .read = read_memory),
 	INPUT("container", RDMAINFO_BOOL, "whether the job is in a container",
-	      .read = read_container),
+	      .applies = only_if_live, .read = read_container),
 	INPUT("job_network_differs", RDMAINFO_BOOL,
 	      "whether the job is in another network namespace than the caller",
 	      .read = read_other_network),
