@@ -77,7 +77,7 @@ which are powers of 1024.
 
 *--timeout* _TIME_
 	Give up after this long with no progress: 10 s by default. Only a server's
-	wait for its first client has no limit, and opening a device has its own, of
+	wait for its first client has no limit. Opening a device has its own, of
 	10 s.
 
 *--histogram*
@@ -283,12 +283,16 @@ which the clients on one node share an XRC domain.
 
 Test this node's ports:
 
-	rdmainfo pingpong --loopback
+```
+rdmainfo pingpong --loopback
+```
 
 Measure the bandwidth in the traffic class that jobs use:
 
-	node1$ rdmainfo pingpong++
+```
+node1$ rdmainfo pingpong
 node2$ rdmainfo pingpong --tclass 106 --size 4K:1M --depth 16 node1
+```
 
 # SEE ALSO
 

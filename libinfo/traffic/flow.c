@@ -23,7 +23,7 @@ static int post_with_new_api(const struct lane *lane, const struct ibv_send_wr *
 
 	ibv_wr_start(qp);
 	qp->wr_id = request->wr_id;
-	qp->wr_flags = request->send_flags & ~IBV_SEND_INLINE;
+	qp->wr_flags = request->send_flags; /* rxe needs IBV_SEND_INLINE here too */
 	if (request->opcode == IBV_WR_SEND)
 		ibv_wr_send(qp);
 	else

@@ -117,7 +117,9 @@ static int run_server(struct session *session, const char *address)
 		/* So that a client who waits behind a silent one is still served in time. */
 		session->channels->patience_ns /= 2;
 		meet(session, &first, "client");
-		if (rdmainfo_refresh(test->ctx))
+		/* Fresh reads fork, and before Linux 5.9 a fork can cut a device off from our
+		 * pages. */
+		if (!session->end.context && rdmainfo_refresh(test->ctx))
 			return fail_no_memory(test);
 
 		int status = session->protocol == PROTOCOL_RDMAINFO ? native_server(session, &first)
@@ -130,6 +132,8 @@ static int run_server(struct session *session, const char *address)
 		if (!option(test, STOCK))
 			end_close(&session->end);
 	}
+	listener_free(test->listener);
+	test->listener = NULL;
 	return -1;
 }
 

@@ -233,10 +233,6 @@ int test_end(struct rdmainfo_pingpong *test, int status)
 	}
 	keep_to_ascii(failure->message);
 	keep_to_ascii(failure->fix);
-	if (failure->cause == CAUSE_LISTEN && !failure->from_peer) {
-		listener_free(test->listener);
-		test->listener = NULL;
-	}
 	if (failure->from_peer)
 		return -EIO;
 	if (failure->cause == CAUSE_USAGE)

@@ -129,6 +129,14 @@ static void wr_set_sge_list(struct ibv_qp_ex *qp, size_t count, const struct ibv
 	((struct queue_pair *)qp)->piece = *pieces;
 }
 
+static void wr_set_inline_data(struct ibv_qp_ex *qp, void *bytes, size_t length)
+{
+	struct queue_pair *pair = (struct queue_pair *)qp;
+
+	pair->piece = (struct ibv_sge){ (uintptr_t)bytes, length };
+	pair->building.send_flags |= IBV_SEND_INLINE;
+}
+
 static int wr_complete(struct ibv_qp_ex *qp)
 {
 	return post_send(&qp->qp_base, &((struct queue_pair *)qp)->building, NULL);
@@ -161,6 +169,7 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context,
 		.wr_send = wr_send,
 		.wr_set_xrc_srqn = wr_set_xrc_srqn,
 		.wr_set_sge_list = wr_set_sge_list,
+		.wr_set_inline_data = wr_set_inline_data,
 		.wr_complete = wr_complete,
 	};
 	pair->capacity = attributes->cap;

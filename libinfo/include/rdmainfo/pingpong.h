@@ -107,7 +107,7 @@ int rdmainfo_pingpong_connect(struct rdmainfo_pingpong *test, const char *host);
 /**
  * Waits for a client, as long as it takes, and serves it. The first call starts to listen, on
  * @address or, if that is NULL, on all; later calls serve further clients on that socket.
- * It calls rdmainfo_refresh() when a client arrives.
+ * It may call rdmainfo_refresh() when a client arrives.
  */
 int rdmainfo_pingpong_serve(struct rdmainfo_pingpong *test, const char *address);
 
