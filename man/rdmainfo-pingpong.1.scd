@@ -117,7 +117,8 @@ which are powers of 1024.
 	own table.
 
 *--hop-limit* _N_
-	The hop limit, or TTL: 64 by default.
+	The hop limit in the global header: 64 by default. On RoCE v2 the kernel
+	replaces it with the route's, which *ip-route*(8) sets.
 
 ## ROLES
 

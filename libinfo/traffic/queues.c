@@ -207,6 +207,10 @@ int queues_connect(struct end *end, uint32_t index, const struct address *remote
 			.hop_limit = end->path.hop_limit,
 			.traffic_class = end->path.tclass,
 		};
+	if (!index && given(end->test, HOP_LIMIT) && end->site.reach.type == GID_ROCE_V2)
+		notify(end->test, RDMAINFO_NOTICE_WARNING,
+		       "on RoCE v2 the kernel replaces --hop-limit with that of the route; "
+		       "'ip route change ... hoplimit N' sets it");
 	lane->remote = *remote;
 	end->queues.connected = true;
 

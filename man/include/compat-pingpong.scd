@@ -15,7 +15,7 @@ The five pingpongs speak only the stock protocol, and differ in these ways:
   size above 1 GiB, an MTU above the port's active MTU. Without *-m*, a port
   whose MTU is below 1024 uses its own.
 - A receive depth below the number of queue pairs is raised to it.
-- The hop limit is 64, so that packets pass routers.
+- The hop limit is 64, so that packets pass InfiniBand routers.
 - Small messages are sent inline, and few sends are signalled, so times can be
   lower.
 - An xsrq server sends to each client on that client's own queue pair, so the

@@ -3,7 +3,7 @@
  * Gives a Soft-RoCE device what it lacks: XRC, on-demand paging, device memory and timestamps.
  * The device still answers queries, but the queues are the double's own, and it carries RC and XRC
  * messages between processes through files in the folder $FABRIC. $FABRIC/log names the kinds of
- * memory that were used. With $FABRIC_LID the port is InfiniBand.
+ * memory and the paths that were used. With $FABRIC_LID the port is InfiniBand.
  */
 #include <dlfcn.h>
 
@@ -223,7 +223,8 @@ int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
 		node->receive_psn = attr->rq_psn;
 		require(!path->is_global || !ibv_query_gid(qp->context, path->port_num,
 							   path->grh.sgid_index, &node->gid));
-		note(path->is_global ? "global" : "local");
+		note("%s sl=%u tclass=%u hops=%u", path->is_global ? "global" : "local", path->sl,
+		     path->grh.traffic_class, path->grh.hop_limit);
 	}
 	if (attr->qp_state == IBV_QPS_RTS)
 		node->send_psn = attr->sq_psn;

@@ -9,14 +9,6 @@ setup_file() {
 	add_rxe rxe0 d0 192.0.2.1/24
 }
 
-teardown() {
-	stop_all
-}
-
-teardown_file() {
-	reset_network
-}
-
 # Adds $output to $text, without what differs from run to run.
 add_outline() {
 	text+=$(sed -E 's/(QPN|PSN) 0x[0-9a-f]{6}/\1/g; s/[0-9]+\.[0-9]{2} /N /g' <<<"$output")$stderr

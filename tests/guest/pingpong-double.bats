@@ -13,14 +13,6 @@ setup() {
 	export FABRIC=$BATS_TEST_TMPDIR PRELOAD=fabric
 }
 
-teardown() {
-	stop_all
-}
-
-teardown_file() {
-	reset_network
-}
-
 @test "xsrq passes with ourselves and with stock, polling and with events" {
 	local mode
 	for mode in '' -e; do
@@ -130,8 +122,8 @@ teardown_file() {
 
 	rm "$FABRIC/log"
 	FABRIC_LID=4 serve rdmainfo-pingpong
-	FABRIC_LID=9 client 0 rdmainfo-pingpong -n 5 --tclass 8
+	FABRIC_LID=9 client 0 rdmainfo-pingpong -n 5 --tclass 8 --sl 3 --hop-limit 7
 	ends server 0
-	assert_equal "$(<"$FABRIC/log")" $'global\nglobal'
+	assert_equal "$(<"$FABRIC/log")" $'global sl=3 tclass=8 hops=7\nglobal sl=3 tclass=8 hops=7'
 	umount $port/link_layer
 }

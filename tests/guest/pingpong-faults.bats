@@ -14,10 +14,6 @@ teardown() {
 	[[ -z ${SHAPED:-} ]] || tc qdisc del dev veth0 root
 }
 
-teardown_file() {
-	reset_network
-}
-
 drop_all() {
 	SHAPED=1
 	tc qdisc add dev veth0 root netem loss 100%

@@ -11,14 +11,6 @@ setup_file() {
 	add_rxe rxe0 d0 192.0.2.1/24
 }
 
-teardown() {
-	stop_all
-}
-
-teardown_file() {
-	reset_network
-}
-
 # call BYTES EXPECTED: sends them, and stays connected until the server has said EXPECTED.
 call() {
 	local connection

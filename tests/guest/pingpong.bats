@@ -9,14 +9,6 @@ setup_file() {
 	add_rxe_pair
 }
 
-teardown() {
-	stop_all
-}
-
-teardown_file() {
-	reset_network
-}
-
 # Ours with ours, ours as the client of stock, and ours as its server.
 three_ways() {
 	local transport=$1 stock=ibv_$1_pingpong mode
@@ -129,20 +121,21 @@ three_ways() {
 	has_received $((before + 100))
 }
 
-@test "the traffic class and the hop limit are in the packets of both sides" {
+@test "the traffic class is in the packets of both sides" {
 	local side
 	# All else is dropped.
 	for side in veth0 veth1; do
 		tc -batch - <<-END
 			qdisc add dev $side root handle 1: prio bands 2 priomap 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
 			qdisc add dev $side parent 1:2 pfifo limit 0
-			filter add dev $side parent 1: protocol ip prio 1 u32 match ip tos 104 0xff match u8 7 0xff at 8 flowid 1:1
+			filter add dev $side parent 1: protocol ip prio 1 u32 match ip tos 104 0xff flowid 1:1
 			filter add dev $side parent 1: protocol ip prio 2 u32 match u32 0 0 flowid 1:2
 		END
 	done
 	serve rdmainfo-pingpong -e --keep-open
 	client 0 rdmainfo-pingpong -e -d rxe1 -n 5 --tclass 104 --hop-limit 7 --pkey-index 0
-	client 1 rdmainfo-pingpong -e -d rxe1 -n 5 --tclass 104
+	assert_contains "$stderr" "the kernel replaces --hop-limit"
+	client 1 rdmainfo-pingpong -e -d rxe1 -n 5 --timeout 2
 	tc -batch - <<<$'qdisc del dev veth0 root\nqdisc del dev veth1 root'
 }
 

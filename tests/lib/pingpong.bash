@@ -4,6 +4,14 @@
 DROP_IN=$BUILD/cmd/compat
 declare -gA PIDS
 
+teardown() {
+	stop_all
+}
+
+teardown_file() {
+	reset_network
+}
+
 # start NAME COMMAND...: runs the command in the background. $PRELOAD names a double for it.
 start() {
 	LD_PRELOAD=${PRELOAD:+$BUILD/tests/doubles/$PRELOAD.so} "${@:2}" \
@@ -46,7 +54,7 @@ has_said() {
 	[[ $text == *"$2"* ]]
 }
 
-# stop_all: for teardown. Bats shows what they wrote if the test fails.
+# stop_all: ends all that `start` began. Bats shows what they wrote if the test fails.
 stop_all() {
 	local name
 	for name in "${!PIDS[@]}"; do

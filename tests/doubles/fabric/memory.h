@@ -34,7 +34,7 @@ static struct ibv_mr *new_region(struct ibv_pd *pd, void *address, size_t length
 		.access = access,
 	};
 	if (access & IBV_ACCESS_ON_DEMAND)
-		note(!address && length == SIZE_MAX ? "implicit" : "on-demand");
+		note("%s", !address && length == SIZE_MAX ? "implicit" : "on-demand");
 	return &regions[key].mr;
 }
 
@@ -86,7 +86,7 @@ static int advise_mr(struct ibv_pd *pd, enum ibv_advise_mr_advice advice, uint32
 		     struct ibv_sge *pieces, uint32_t count)
 {
 	require(bytes_of(pieces) && regions[pieces->lkey].access & IBV_ACCESS_ON_DEMAND);
-	note("prefetch");
+	note("%s", "prefetch");
 	return 0;
 }
 
@@ -133,6 +133,6 @@ static struct ibv_mr *reg_dm_mr(struct ibv_pd *pd, struct ibv_dm *dm, uint64_t o
 
 	require(access & IBV_ACCESS_ZERO_BASED);
 	regions[mr->lkey].device_memory = device_bytes(dm, offset, length);
-	note("device-memory");
+	note("%s", "device-memory");
 	return mr;
 }

@@ -76,13 +76,13 @@ static int open_shared(const char *name, uint32_t number, int flags)
 	return fd;
 }
 
-static void note(const char *what)
-{
-	int fd = open_shared("log", 0, O_APPEND);
-
-	dprintf(fd, "%s\n", what);
-	close(fd);
-}
+#define note(format, ...)                                  \
+	do {                                               \
+		int log = open_shared("log", 0, O_APPEND); \
+                                                           \
+		dprintf(log, format "\n", __VA_ARGS__);    \
+		close(log);                                \
+	} while (0)
 
 static uint32_t new_node(void)
 {
