@@ -185,6 +185,9 @@ What the device lacks is refused by name.
 	In a confidential guest, use memory that is shared with the host. Needs a
 	build against rdma-core 64 or later.
 
+*-H*, *--list-columns*
+	List the keys of a result.
+
 *-h*, *--help*
 	Print the options.
 

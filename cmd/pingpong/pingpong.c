@@ -252,7 +252,7 @@ int main(int argc, char **argv)
 		.name = "pingpong",
 		.operands = "[HOST]",
 		.complete_operands = COMPLETE_HOST,
-		.shared = CLI_JSON,
+		.shared = CLI_JSON | CLI_KEYS,
 		.options = options,
 		.view = { .kind = RDMAINFO_RESULT },
 		.run = run,
