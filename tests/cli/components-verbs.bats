@@ -163,3 +163,15 @@ assert_loader_fails() {
 		"siw 6.1.0 runtime_absent", "rxe 6.12.0 cannot_load", "siw 6.12.0 loadable"]'
 	assert_row 6.12.0/kernel/rdma_rxe.ko cannot_load ib_core.ko
 }
+
+@test "a snapshot replays the same tree, and --family filters it" {
+	local tree
+	fixture mlx5-ib
+	succeeds rdmainfo components --sysroot "$ROOT" --tree --family verbs -o +devices
+	tree=$output
+	rdmainfo snapshot --sysroot "$ROOT" >"$WORK/snapshot.json"
+	succeeds rdmainfo components --from "$WORK/snapshot.json" --tree --family verbs -o +devices
+	assert_equal "$output" "$tree"
+	list --from "$WORK/snapshot.json" --family kernel
+	assert_equal "$(query .name | xargs)" 'rxe siw'
+}
