@@ -107,35 +107,51 @@ void object_guard(struct rdmainfo_object *object, struct guarded_call *call)
 }
 
 /* With no @file, each value's field names its own. */
-static int read_guarded(struct value *const *values, size_t count, const char *file)
+static int begin(struct value *const *values, size_t count, const char *file, struct arena *arena)
 {
-	struct guarded_call calls[ATTRIBUTE_BATCH];
-	struct arena scratch = { 0 };
-	int error = 0;
+	struct guarded_call *calls = arena_alloc(arena, count * sizeof(*calls));
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; calls && i < count; i++) {
 		char path[PATH_MAX];
 
 		full_path(values[i]->object, file ?: values[i]->field->file, path);
 		calls[i] = (struct guarded_call){ .job = read_in_worker,
-						  .request = arena_strdup(&scratch, path),
+						  .request = arena_strdup(arena, path),
 						  .request_size = strlen(path) + 1,
 						  .device = device_name(values[i]->object) };
 	}
-	if (count && !scratch.exhausted)
-		guard_run(&values[0]->object->tree->ctx->guard, &scratch, calls, count);
-	if (scratch.exhausted)
-		error = -ENOMEM;
-	for (size_t i = 0; !error && i < count; i++)
-		error = interpret(calls[i].request, calls[i].reply,
-				  calls[i].status ?: (ssize_t)calls[i].reply_size, values[i]);
-	arena_free(&scratch);
-	return error;
+	if (!calls || arena->exhausted)
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++) {
+		values[i]->is_pending = true;
+		values[i]->call = &calls[i];
+	}
+	guard_start(&values[0]->object->tree->ctx->guard, LANE_QUICK, arena, calls, count);
+	return 0;
 }
 
-int attribute_read_many(struct value *const *values, size_t count)
+int attribute_begin(struct value *const *values, size_t count, struct arena *arena)
 {
-	return read_guarded(values, count, NULL);
+	return begin(values, count, NULL, arena);
+}
+
+int attribute_finish(struct value *value)
+{
+	const struct guarded_call *call = value->call;
+
+	guard_await(&value->object->tree->ctx->guard, LANE_QUICK, call);
+	value->is_pending = false;
+	return interpret(call->request, call->reply, call->status ?: (ssize_t)call->reply_size,
+			 value);
+}
+
+static int read_guarded(const char *file, struct value *out)
+{
+	struct arena scratch = { 0 };
+	int error = begin(&out, 1, file, &scratch) ?: attribute_finish(out);
+
+	arena_free(&scratch);
+	return error;
 }
 
 int attribute_read(struct rdmainfo_object *object, const char *file, struct value *out)
@@ -146,7 +162,7 @@ int attribute_read(struct rdmainfo_object *object, const char *file, struct valu
 	if (!file || !out)
 		return -ENOMEM;
 	if (out->field && out->field->traits & FIELD_FIRMWARE)
-		return read_guarded(&out, 1, file);
+		return read_guarded(file, out);
 	length = full_path(object, file, path);
 	if (!length)
 		length = fs_read(&object->tree->ctx->root, path, content, sizeof(content));

@@ -32,9 +32,12 @@ int value_offline(struct value *out);
 
 #define ATTRIBUTE_BATCH 128
 
-/* Reads the field's own file for each of up to ATTRIBUTE_BATCH values, in one trip to the worker.
+/*
+ * Has the worker read the field's own file for each of up to ATTRIBUTE_BATCH values, which stay
+ * pending until each is finished. What that needs meanwhile goes into @arena.
  */
-int attribute_read_many(struct value *const *values, size_t count);
+int attribute_begin(struct value *const *values, size_t count, struct arena *arena);
+int attribute_finish(struct value *value);
 
 /* Runs @job under the deadline of the device that @object belongs to. See guard.h. */
 struct guarded_call;

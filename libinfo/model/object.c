@@ -8,13 +8,23 @@
 #include "model/context.h"
 #include "model/verbs-report.h"
 
-const struct value *object_peek(const struct rdmainfo_object *object,
+static struct value *find_value(const struct rdmainfo_object *object,
 				const struct rdmainfo_field *field)
 {
-	const struct value *value = object->values;
+	struct value *value = object->values;
 
 	while (value && value->field != field)
 		value = value->next;
+	return value;
+}
+
+const struct value *object_peek(const struct rdmainfo_object *object,
+				const struct rdmainfo_field *field)
+{
+	struct value *value = find_value(object, field);
+
+	if (value && value->is_pending)
+		attribute_finish(value);
 	return value;
 }
 
@@ -195,32 +205,50 @@ static bool needs_verbs_first(struct rdmainfo_object *object, const struct rdmai
 	       verbs_is_pending(object);
 }
 
+static int prefetch_batch(struct rdmainfo_object *const *objects, size_t count,
+			  const struct rdmainfo_field *field, bool wait)
+{
+	struct value *batch[ATTRIBUTE_BATCH];
+	struct arena scratch = { 0 };
+	size_t size = 0;
+	int error;
+
+	for (size_t i = 0; i < count; i++) {
+		struct value *value;
+
+		if (find_value(objects[i], field) || needs_verbs_first(objects[i], field) ||
+		    !comes_from_file(objects[i], field))
+			continue;
+		value = value_new(objects[i], field);
+		if (!value || rule_out(value))
+			return -ENOMEM;
+		if (value->reason)
+			value_keep(value);
+		else
+			batch[size++] = value;
+	}
+	if (!size)
+		return 0;
+	error = attribute_begin(batch, size, wait ? &scratch : object_arena(objects[0]));
+	for (size_t i = 0; !error && i < size; i++) {
+		if (wait)
+			attribute_finish(batch[i]);
+		value_keep(batch[i]);
+	}
+	arena_free(&scratch);
+	return error;
+}
+
+/* The caller goes on while the last batch is read. Waiting for the others keeps memory small. */
 static int prefetch_files(struct rdmainfo_object *const *objects, size_t count,
 			  const struct rdmainfo_field *field)
 {
-	struct value *batch[ATTRIBUTE_BATCH];
-	size_t size = 0;
 	int error = 0;
 
-	for (size_t i = 0; !error && i < count; i++) {
-		if (!object_peek(objects[i], field) && !needs_verbs_first(objects[i], field) &&
-		    comes_from_file(objects[i], field)) {
-			struct value *value = value_new(objects[i], field);
-
-			if (!value || rule_out(value))
-				return -ENOMEM;
-			if (value->reason)
-				value_keep(value);
-			else
-				batch[size++] = value;
-		}
-		if (size == ARRAY_SIZE(batch) || i + 1 == count) {
-			error = attribute_read_many(batch, size);
-			while (!error && size)
-				value_keep(batch[--size]);
-		}
-	}
-	return error;
+	for (; !error && count > ATTRIBUTE_BATCH;
+	     objects += ATTRIBUTE_BATCH, count -= ATTRIBUTE_BATCH)
+		error = prefetch_batch(objects, ATTRIBUTE_BATCH, field, true);
+	return error ?: prefetch_batch(objects, count, field, false);
 }
 
 int rdmainfo_prefetch(struct rdmainfo_object *const *objects, size_t count, const char *key)

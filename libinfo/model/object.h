@@ -26,7 +26,9 @@ struct value {
 	struct rdmainfo_object *object;
 	struct value *next;
 	enum reason reason;
+	bool is_pending; /* seen only inside object.c and attribute.c */
 	union {
+		const struct guarded_call *call;
 		uint64_t number; /* also a bool */
 		double real;
 		const char *text;

@@ -106,7 +106,7 @@ int verbs_prefetch(struct rdmainfo_object *const *objects, size_t count)
 		calls[size] = call;
 		((struct device *)device->data)->verbs->pending = &calls[size++];
 	}
-	guard_start(&objects[0]->tree->ctx->guard, arena, calls, size);
+	guard_start(&objects[0]->tree->ctx->guard, LANE_SLOW, arena, calls, size);
 	return arena->exhausted ? -ENOMEM : 0;
 }
 
@@ -127,7 +127,7 @@ static const struct verbs_report *report_so_far(struct rdmainfo_object *object)
 	struct verbs_report *report = report_begun(object);
 
 	if (report && report->pending) {
-		guard_await(&object->tree->ctx->guard, report->pending);
+		guard_await(&object->tree->ctx->guard, LANE_SLOW, report->pending);
 		take_reply(report, report->pending);
 		report->pending = NULL;
 	}

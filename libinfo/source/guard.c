@@ -9,6 +9,10 @@
 
 #include "source/worker.h"
 
+/* Few enough for the socket to hold both ways, so that neither side makes the other wait. */
+#define MAX_CALLS_IN_FLIGHT 192
+#define MAX_BYTES_IN_FLIGHT 16384
+
 /* How long a killed worker gets to die, so that only one that cannot is left behind. */
 #define DYING_STEPS 20
 #define DYING_STEP_US 5000
@@ -29,6 +33,8 @@ static pid_t dismiss_worker(struct lane *lane)
 	close(lane->inbox.fd);
 	lane->inbox.start = lane->inbox.end = 0;
 	lane->worker = 0;
+	lane->unsent = lane->first;
+	lane->calls_in_flight = lane->bytes_in_flight = 0;
 	return worker;
 }
 
@@ -47,18 +53,18 @@ static bool has_died(struct hang *hang)
 	return !hang->worker;
 }
 
-static void abandon_worker(struct guard *guard, struct lane *lane, const char *device)
+static void abandon_worker(struct guard *guard, struct lane *lane, const struct guarded_call *call)
 {
 	struct hang *hang = calloc(1, sizeof(*hang));
 	pid_t worker = dismiss_worker(lane);
 
 	kill(worker, SIGKILL);
 	if (!hang) {
-		lane->arena->exhausted = true;
+		call->arena->exhausted = true;
 		return;
 	}
 	hang->worker = worker;
-	snprintf(hang->device, sizeof(hang->device), "%s", device);
+	snprintf(hang->device, sizeof(hang->device), "%s", call->device);
 	hang->next = guard->hangs;
 	guard->hangs = hang;
 	for (int step = 0; step < DYING_STEPS && !has_died(hang); step++)
@@ -75,46 +81,51 @@ static bool has_hung(const struct guard *guard, const char *device)
 
 static int send_window(struct guard *guard, struct lane *lane, const char *window, size_t size)
 {
-	/* An idle worker may have been killed, so the first failure only calls for a new one. */
-	for (int attempt = 0; attempt < 2; attempt++) {
-		pid_t worker = lane->worker ?: worker_start(guard->root, &lane->inbox.fd);
+	pid_t worker = lane->worker ?: worker_start(guard->root, &lane->inbox.fd);
 
-		if (worker < 0)
-			return worker;
-		lane->worker = worker;
-		if (TEMP_FAILURE_RETRY(send(lane->inbox.fd, window, size, MSG_NOSIGNAL)) ==
-		    (ssize_t)size)
-			return 0;
-		stop_worker(lane);
-	}
-	return -ECHILD;
+	if (worker < 0)
+		return worker;
+	lane->worker = worker;
+	if (TEMP_FAILURE_RETRY(send(lane->inbox.fd, window, size, MSG_NOSIGNAL)) != (ssize_t)size)
+		return -ECHILD;
+	return 0;
 }
 
-/* Sends as many calls as fit, or else settles the first. */
-static void send_calls(struct guard *guard, struct lane *lane)
+/* Sends as many calls as fit. Gives why not, if that is none. */
+static int send_calls(struct guard *guard, struct lane *lane)
 {
-	struct guarded_call *call = lane->next;
-	char window[WINDOW_SIZE];
-	size_t size = 0;
+	struct guarded_call *call = lane->unsent;
+	char window[MAX_BYTES_IN_FLIGHT];
+	size_t size = 0, count = 0;
 	int error;
 
-	for (; call < lane->end && !has_hung(guard, call->device); call++) {
+	for (; call && !has_hung(guard, call->device); call = call->next, count++) {
 		struct request_head head = { call->job, call->request_size };
 
-		if (head.size > GUARD_MAX_REQUEST || size + sizeof(head) + head.size > WINDOW_SIZE)
+		if (head.size > GUARD_MAX_REQUEST ||
+		    lane->calls_in_flight + count == MAX_CALLS_IN_FLIGHT ||
+		    lane->bytes_in_flight + size + sizeof(head) + head.size > sizeof(window))
 			break;
 		memcpy(window + size, &head, sizeof(head));
 		memcpy(window + size + sizeof(head), call->request, head.size);
 		size += sizeof(head) + head.size;
 	}
-	if (size)
+	if (!count)
+		return call && has_hung(guard, call->device) ? -ETIME : -ENAMETOOLONG;
+	error = send_window(guard, lane, window, size);
+	/* An idle worker may have been killed, which only calls for a new one. */
+	if (error == -ECHILD && !lane->calls_in_flight) {
+		stop_worker(lane);
 		error = send_window(guard, lane, window, size);
-	else
-		error = has_hung(guard, call->device) ? -ETIME : -ENAMETOOLONG;
+	}
 	if (error)
-		lane->next++->status = error;
-	lane->unsent = error ? lane->next : call;
-	lane->progress_ns = clock_ns(CLOCK_MONOTONIC);
+		return error;
+	if (!lane->calls_in_flight)
+		lane->progress_ns = clock_ns(CLOCK_MONOTONIC);
+	lane->unsent = call;
+	lane->calls_in_flight += count;
+	lane->bytes_in_flight += size;
+	return 0;
 }
 
 static int read_reply(struct lane *lane, struct guarded_call *call, uint64_t deadline_ns)
@@ -126,79 +137,81 @@ static int read_reply(struct lane *lane, struct guarded_call *call, uint64_t dea
 		return error;
 	call->status = (int)head.status;
 	call->reply_size = head.size;
-	call->reply = arena_alloc(lane->arena, head.size + 1);
+	call->reply = arena_alloc(call->arena, head.size + 1);
 	return call->reply ? inbox_read(&lane->inbox, call->reply, head.size, deadline_ns)
 			   : -ENOMEM;
 }
 
-static void settle_call(struct guard *guard, struct lane *lane)
+static void settle_first(struct guard *guard, struct lane *lane)
 {
-	struct guarded_call *call = lane->next++;
+	struct guarded_call *call = lane->first;
 	/* If the other lane has waited for this device, its time is spent. */
 	uint64_t limit_ns = has_hung(guard, call->device) ? 0 : guard->timeout_ms * NS_PER_MS;
-	int error = read_reply(lane, call, lane->progress_ns + limit_ns);
+	int error = lane->calls_in_flight ? 0 : send_calls(guard, lane);
 
-	lane->progress_ns = clock_ns(CLOCK_MONOTONIC);
-	if (!error)
+	lane->first = call->next;
+	if (error) {
+		call->status = error;
+		lane->unsent = lane->first;
 		return;
-	call->status = error;
+	}
+	error = read_reply(lane, call, lane->progress_ns + limit_ns);
+	lane->progress_ns = clock_ns(CLOCK_MONOTONIC);
+	lane->calls_in_flight--;
+	lane->bytes_in_flight -= sizeof(struct request_head) + call->request_size;
+	if (error)
+		call->status = error;
 	if (error == -ECHILD)
 		stop_worker(lane);
-	else
-		abandon_worker(guard, lane, call->device);
-	lane->unsent = lane->next;
+	else if (error)
+		abandon_worker(guard, lane, call);
 }
 
-/* Until @call is settled, or with NULL until all are. */
-static void advance(struct guard *guard, struct lane *lane, const struct guarded_call *call)
+void guard_start(struct guard *guard, enum lane_id id, struct arena *arena,
+		 struct guarded_call *calls, size_t count)
 {
-	while (lane->next != lane->end && (!call || call->status == -EINPROGRESS)) {
-		if (lane->next == lane->unsent)
-			send_calls(guard, lane);
-		else
-			settle_call(guard, lane);
+	struct lane *lane = &guard->lanes[id];
+
+	for (struct guarded_call *call = calls; call < calls + count; call++) {
+		call->status = -EINPROGRESS;
+		call->arena = arena;
+		call->next = NULL;
+		*(lane->first ? &lane->last->next : &lane->first) = call;
+		lane->last = call;
+		if (!lane->unsent)
+			lane->unsent = call;
 	}
-	if (lane->next == lane->end)
-		lane->next = lane->unsent = lane->end = NULL;
+	while (lane->unsent) {
+		if (!send_calls(guard, lane))
+			continue;
+		do
+			settle_first(guard, lane);
+		while (lane->calls_in_flight);
+	}
 }
 
-static void load(struct lane *lane, struct arena *arena, struct guarded_call *calls, size_t count)
+void guard_await(struct guard *guard, enum lane_id id, const struct guarded_call *call)
 {
-	for (size_t i = 0; i < count; i++)
-		calls[i].status = -EINPROGRESS;
-	lane->arena = arena;
-	lane->next = lane->unsent = calls;
-	lane->end = calls + count;
+	while (guard->lanes[id].first && (!call || call->status == -EINPROGRESS))
+		settle_first(guard, &guard->lanes[id]);
 }
 
 void guard_run(struct guard *guard, struct arena *arena, struct guarded_call *calls, size_t count)
 {
-	load(&guard->foreground, arena, calls, count);
-	advance(guard, &guard->foreground, NULL);
-}
-
-void guard_start(struct guard *guard, struct arena *arena, struct guarded_call *calls, size_t count)
-{
-	if (!count)
-		return;
-	advance(guard, &guard->background, NULL);
-	load(&guard->background, arena, calls, count);
-	send_calls(guard, &guard->background);
-}
-
-void guard_await(struct guard *guard, const struct guarded_call *call)
-{
-	advance(guard, &guard->background, call);
+	guard_start(guard, LANE_QUICK, arena, calls, count);
+	guard_await(guard, LANE_QUICK, NULL);
 }
 
 static void reset(struct guard *guard, bool forget_all)
 {
-	advance(guard, &guard->background, NULL);
-	/* Both may wind down at once. */
-	if (guard->background.worker)
-		shutdown(guard->background.inbox.fd, SHUT_RDWR);
-	stop_worker(&guard->foreground);
-	stop_worker(&guard->background);
+	for (enum lane_id id = 0; id < LANE_COUNT; id++) {
+		guard_await(guard, id, NULL);
+		/* So that they wind down side by side. */
+		if (guard->lanes[id].worker)
+			shutdown(guard->lanes[id].inbox.fd, SHUT_RDWR);
+	}
+	for (enum lane_id id = 0; id < LANE_COUNT; id++)
+		stop_worker(&guard->lanes[id]);
 	for (struct hang **link = &guard->hangs; *link;) {
 		struct hang *hang = *link;
 

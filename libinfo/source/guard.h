@@ -36,6 +36,9 @@ struct guarded_call {
 	int status;
 	void *reply; /* in the caller's arena, with a NUL after it */
 	size_t reply_size;
+
+	struct guarded_call *next;
+	struct arena *arena;
 };
 
 /* Reads a stream in few system calls. */
@@ -49,25 +52,32 @@ struct inbox {
 struct lane {
 	pid_t worker; /* 0 until needed */
 	struct inbox inbox;
-	struct arena *arena;
-	struct guarded_call *next, *unsent, *end;
+	struct guarded_call *first, *unsent, *last;
+	size_t calls_in_flight, bytes_in_flight;
 	uint64_t progress_ns;
+};
+
+/* Opening a device is slow, so files are not made to queue behind it. */
+enum lane_id {
+	LANE_QUICK,
+	LANE_SLOW,
+	LANE_COUNT
 };
 
 struct guard {
 	const struct root *root;
 	unsigned int timeout_ms;
-	struct lane foreground, background;
+	struct lane lanes[LANE_COUNT];
 	struct hang *hangs;
 };
 
 /* Runs the calls in order. Each has the whole time limit, but a device can spend it only once. */
 void guard_run(struct guard *guard, struct arena *arena, struct guarded_call *calls, size_t count);
 
-/* Likewise in a second worker, while the caller goes on. Await a call before looking at it. */
-void guard_start(struct guard *guard, struct arena *arena, struct guarded_call *calls,
-		 size_t count);
-void guard_await(struct guard *guard, const struct guarded_call *call);
+/* Likewise, but returns once the calls are under way. Await each before looking at it. */
+void guard_start(struct guard *guard, enum lane_id lane, struct arena *arena,
+		 struct guarded_call *calls, size_t count);
+void guard_await(struct guard *guard, enum lane_id lane, const struct guarded_call *call);
 
 /* Ends the workers, with all that they have cached, and forgets the hangs that are over. */
 void guard_reset(struct guard *guard);
@@ -75,5 +85,5 @@ void guard_close(struct guard *guard);
 
 static inline bool guard_owns(const struct guard *guard, pid_t pid)
 {
-	return pid == guard->foreground.worker || pid == guard->background.worker;
+	return pid == guard->lanes[LANE_QUICK].worker || pid == guard->lanes[LANE_SLOW].worker;
 }

@@ -4,9 +4,6 @@
 
 #include "source/guard.h"
 
-/* Small enough for the socket to take whole, so that neither side can block the other. */
-#define WINDOW_SIZE 16384
-
 struct request_head {
 	int (*job)(struct worker *worker, const void *request);
 	size_t size;

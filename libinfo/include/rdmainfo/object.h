@@ -143,8 +143,8 @@ int rdmainfo_why(struct rdmainfo_object *object, const char *key, const char **c
 		 const char **message);
 
 /**
- * Reads @key of many objects of one kind in one go, which is quicker than a getter call for each.
- * It never changes a result.
+ * Sets off the reading of @key for many objects of one kind, which is quicker than a getter call
+ * for each: what calls the driver is then read in the background. It never changes a result.
  */
 int rdmainfo_prefetch(struct rdmainfo_object *const *objects, size_t count, const char *key);
 
