@@ -5,8 +5,7 @@ static const struct command command = {
 	.name = "devices",
 	.shared = CLI_LISTING,
 	.view = { RDMAINFO_DEVICE,
-		  .table = "name,node_guid,driver,firmware,board_id,pci_address,numa_node,port_"
-			   "count,description",
+		  .table = "name,node_guid,driver,firmware,board_id,pci_address,numa_node",
 		  .json = "name,node_guid,node_type,description,driver,firmware,board_id,"
 			  "pci_address,numa_node,port_count" },
 };

@@ -52,7 +52,8 @@ static void choose_layout(const struct cli *cli, struct layout *layout)
 	columns_all(RDMAINFO_PORT, RDMAINFO_COST_ON_REQUEST, &layout->port);
 	/* What the device or its capabilities say already, and what is `ip`'s to show. */
 	drop(&layout->port, RDMAINFO_PORT,
-	     "firmware,pci_address,numa_node,cap_mask,netdev_state,netdev_mtu,addresses,ipv4");
+	     "firmware,pci_address,numa_node,cap_mask,netdev_state,netdev_mtu,"
+	     "netdev_speed_mbps,addresses,ipv4");
 	if (cli->json) {
 		columns_choose(cli, &cli->command->view, &layout->device);
 	} else {
@@ -193,7 +194,10 @@ static struct json_object *device_json(struct rdmainfo_object *device, const voi
 static void read_while_devices_open(const struct layout *layout, struct rows devices)
 {
 	for (size_t i = 0; i < devices.count; i++) {
-		rows_list(devices.items[i], RDMAINFO_PORT);
+		struct rows ports = rows_list(devices.items[i], RDMAINFO_PORT);
+
+		for (size_t j = 0; j < ports.count; j++)
+			text_of(ports.items[j], "bond");
 		for (size_t j = 0; j < layout->device.count; j++)
 			if (!rdmainfo_field_cost(layout->device.items[j]))
 				is_unreadable(devices.items[i],

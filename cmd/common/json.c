@@ -58,7 +58,10 @@ void json_begin(void)
 void json_member(const char *name, struct json_object *value)
 {
 	printf(",\n  \"%s\": ", name);
-	print(value, PRETTY, 0, "\n  ");
+	if (value)
+		print(value, PRETTY, 0, "\n  ");
+	else
+		fputs("null", stdout);
 }
 
 void json_stream(const char *name, struct rows rows, json_row_fn make_row, const void *context)

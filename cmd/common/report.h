@@ -65,7 +65,7 @@ void rows_prefetch(const struct columns *columns, struct rows rows);
 /* A document of several members: begin, any number of members, end. */
 void json_begin(void);
 void json_rows(const char *name, const struct columns *columns, struct rows rows);
-void json_member(const char *name, struct json_object *value /* taken */);
+void json_member(const char *name, struct json_object *value /* taken; NULL is null */);
 void json_end(void);
 
 /* Like json_rows(), for rows that hold more than their columns. */

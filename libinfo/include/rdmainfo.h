@@ -7,6 +7,7 @@
 #include <rdmainfo/components.h>
 #include <rdmainfo/context.h>
 #include <rdmainfo/object.h>
+#include <rdmainfo/pingpong.h>
 #include <rdmainfo/snapshot.h>
 #include <rdmainfo/watch.h>
 

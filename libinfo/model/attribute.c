@@ -23,6 +23,35 @@ static int full_path(const struct rdmainfo_object *object, const char *file, cha
 	return 0;
 }
 
+/* Gives the root to read from, and shortens @path if it is in the object's device. */
+static const struct root *nearest_root(struct rdmainfo_object *object, const char **path)
+{
+	const struct rdmainfo_object *device = object_ancestor(object, RDMAINFO_DEVICE);
+	struct tree *tree = object->tree;
+
+	if (!tree->ctx->live || !device || !device->path || !starts_with(*path, device->path) ||
+	    (*path)[strlen(device->path)] != '/')
+		return &tree->ctx->root;
+	if (tree->recent_device != device) {
+		root_close(&tree->recent_directory);
+		tree->recent_device =
+			root_open(&tree->recent_directory, device->path) ? NULL : device;
+		tree->recent_directory.is_shortcut = true;
+	}
+	if (!tree->recent_device)
+		return &tree->ctx->root;
+	*path += strlen(device->path) + 1;
+	return &tree->recent_directory;
+}
+
+static ssize_t read_directly(struct rdmainfo_object *object, const char *path,
+			     char content[ATTRIBUTE_SIZE])
+{
+	const struct root *root = nearest_root(object, &path);
+
+	return fs_read(root, path, content, ATTRIBUTE_SIZE);
+}
+
 int value_malformed(struct value *out, const char *text, const char *expected)
 {
 	return value_fail(out, REASON_INVALID, "\"%.*s\" is not %s", QUOTED_LENGTH, text, expected);
@@ -165,7 +194,7 @@ int attribute_read(struct rdmainfo_object *object, const char *file, struct valu
 		return read_guarded(file, out);
 	length = full_path(object, file, path);
 	if (!length)
-		length = fs_read(&object->tree->ctx->root, path, content, sizeof(content));
+		length = read_directly(object, path, content);
 	return interpret(path, content, length, out);
 }
 
@@ -173,8 +202,7 @@ const char *attribute_text(struct rdmainfo_object *object, const char *file)
 {
 	char path[PATH_MAX], content[ATTRIBUTE_SIZE], *text;
 
-	if (!file || full_path(object, file, path) ||
-	    fs_read(&object->tree->ctx->root, path, content, sizeof(content)) < 0)
+	if (!file || full_path(object, file, path) || read_directly(object, path, content) < 0)
 		return NULL;
 	text = trim(content);
 	return *text ? arena_strdup(object_arena(object), text) : NULL;
@@ -190,14 +218,26 @@ const char *attribute_link_name(struct rdmainfo_object *object, const char *file
 	return arena_strdup(object_arena(object), basename(target));
 }
 
+bool attribute_exists(struct rdmainfo_object *object, const char *file)
+{
+	char path[PATH_MAX];
+	const char *rest = path;
+	const struct root *root =
+		file && !full_path(object, file, path) ? nearest_root(object, &rest) : NULL;
+
+	return root && fs_exists(root, rest);
+}
+
 struct strings attribute_list(struct rdmainfo_object *object, const char *file, struct value *why)
 {
 	struct strings names = { 0 };
 	char path[PATH_MAX];
+	const char *rest = path;
 	int error = full_path(object, file, path);
+	const struct root *root = nearest_root(object, &rest);
 
 	if (!error)
-		error = fs_list(&object->tree->ctx->root, path, object_arena(object), &names);
+		error = fs_list(root, rest, object_arena(object), &names);
 	if (error && why)
 		value_error(why, error, path);
 	return names;

@@ -18,6 +18,8 @@ const char *attribute_text(struct rdmainfo_object *object, const char *file);
 /* The last part of what the link @file holds, or NULL. */
 const char *attribute_link_name(struct rdmainfo_object *object, const char *file);
 
+bool attribute_exists(struct rdmainfo_object *object, const char *file);
+
 /* The names in the directory @file. Its error, if any, goes to @why unless that is NULL. */
 struct strings attribute_list(struct rdmainfo_object *object, const char *file, struct value *why);
 

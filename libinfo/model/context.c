@@ -85,7 +85,7 @@ int rdmainfo_refresh(struct rdmainfo_ctx *ctx)
 	tree_free(ctx->baseline);
 	ctx->baseline = ctx->tree;
 	if (ctx->baseline)
-		ctx->baseline->frozen = true;
+		tree_freeze(ctx->baseline);
 	ctx->tree = fresh;
 	return 0;
 }

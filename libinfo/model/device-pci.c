@@ -33,7 +33,7 @@ const char *device_pci_path(struct rdmainfo_object *device)
 		return known->pci_path;
 	known->pci_is_known = true;
 	snprintf(link, sizeof(link), "%s/device", device->path);
-	known->is_on_a_bus = fs_exists(root, link);
+	known->is_on_a_bus = attribute_exists(device, "device");
 	if (!known->is_on_a_bus || fs_resolve(root, link, path))
 		return NULL;
 	/* A subfunction or a virtio device sits below its PCI function. */

@@ -79,7 +79,7 @@ static int read_driver(struct rdmainfo_object *device, struct value *out)
 {
 	/* Soft-RoCE sits on no bus, and is the one driver that names its netdev in this file. */
 	if (!device_pci_path(device) && !((struct device *)device->data)->is_on_a_bus &&
-	    attribute_text(device, "parent"))
+	    attribute_exists(device, "parent"))
 		return value_constant(out, "rdma_rxe");
 	return read_bus_driver(device, out);
 }

@@ -53,7 +53,8 @@ int netdev_read_addresses(const char *netdev, struct value *out);
 struct rdmainfo_object *counter_find(struct rdmainfo_object *parent, const char *group,
 				     const char *name);
 
-/* An `applies` for what is stale while the link is down. */
+/* Each an `applies`: for what only InfiniBand has, and what is stale while the link is down. */
+int if_infiniband(struct rdmainfo_object *port, struct value *out);
 int if_link_is_up(struct rdmainfo_object *port, struct value *out);
 
 extern const struct rdmainfo_field device_pci_fields[], device_verbs_fields[],

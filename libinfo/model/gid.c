@@ -20,9 +20,10 @@ static bool is_in_use(struct rdmainfo_object *port, const struct in6_addr *gid)
 	       object_is(port->parent, "node_type", "RNIC");
 }
 
+/* Its `data` is whether its netdev is known to be the port's. */
 static struct rdmainfo_object *add_slot(struct rdmainfo_object *port, uint64_t index)
 {
-	struct rdmainfo_object *slot = object_add_at(port, RDMAINFO_GID, port->path, 0);
+	struct rdmainfo_object *slot = object_add_at(port, RDMAINFO_GID, port->path, sizeof(bool));
 
 	return value_number(object_set(slot, "index"), index) ? NULL : slot;
 }
@@ -34,7 +35,8 @@ static int value_address(struct value *out, int family, const void *address)
 	return value_text(out, inet_ntop(family, address, text, sizeof(text)));
 }
 
-static int add_from_verbs(struct rdmainfo_object *port, const struct ibv_gid_entry *entry)
+static int add_from_verbs(struct rdmainfo_object *port, const struct ibv_gid_entry *entry,
+			  const struct ibv_gid_entry *first)
 {
 	static const char *const types[] = { "IB", "RoCE v1", "RoCE v2" };
 	struct rdmainfo_object *slot;
@@ -44,6 +46,10 @@ static int add_from_verbs(struct rdmainfo_object *port, const struct ibv_gid_ent
 	if (!is_in_use(port, &gid))
 		return 0;
 	slot = add_slot(port, entry->gid_index);
+	/* Slot 0 is where the port has its netdev from. */
+	if (slot && !first->gid_index && first->ndev_ifindex &&
+	    first->ndev_ifindex == entry->ndev_ifindex)
+		*(bool *)slot->data = true;
 	if (entry->gid_type < ARRAY_SIZE(types))
 		value_text(object_set(slot, "type"), types[entry->gid_type]);
 	return value_address(object_set(slot, "gid"), AF_INET6, &gid);
@@ -80,9 +86,14 @@ static int scan_gids(struct rdmainfo_object *port, struct value *why)
 
 	/* One call in place of a file for each of up to 1,024 slots. */
 	if (device && verbs_has_port(port) && object_number(port, "port", &number)) {
-		for (uint32_t i = 0; !error && i < device->gid_count; i++)
-			if (verbs_gids(device)[i].port_num == number)
-				error = add_from_verbs(port, &verbs_gids(device)[i]);
+		const struct ibv_gid_entry *entry = verbs_gids(device), *first = NULL;
+
+		for (uint32_t i = 0; !error && i < device->gid_count; i++, entry++) {
+			if (entry->port_num != number)
+				continue;
+			first = first ?: entry;
+			error = add_from_verbs(port, entry, first);
+		}
 	} else {
 		names = attribute_list(port, "gids", why);
 		for (size_t i = 0; !error && i < names.count; i++)
@@ -140,6 +151,8 @@ static int if_on_ethernet(struct rdmainfo_object *slot, struct value *out)
 
 static int read_netdev(struct rdmainfo_object *slot, struct value *out)
 {
+	if (*(bool *)slot->data)
+		return value_copy(out, object_get(slot->parent, "netdev"));
 	return read_slot_file(slot, "ndevs", out);
 }
 

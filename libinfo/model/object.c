@@ -77,7 +77,10 @@ struct value *object_set(struct rdmainfo_object *object, const char *key)
 /* One query through libibverbs has what takes a firmware command for each file. */
 static bool comes_from_file(struct rdmainfo_object *object, const struct rdmainfo_field *field)
 {
-	return field->file && !(field->verbs && verbs_has_port(object));
+	if (!field->file || !field->verbs)
+		return field->file;
+	return (!(field->traits & FIELD_FIRMWARE) && verbs_is_pending(object)) ||
+	       !verbs_has_port(object);
 }
 
 static int read_from_source(struct value *out)

@@ -4,6 +4,7 @@
 
 #include <rdmainfo/object.h>
 
+#include "source/fs.h"
 #include "util/arena.h"
 
 /* The codes of rdmainfo_why(). */
@@ -117,6 +118,9 @@ struct tree {
 	/* A baseline or a snapshot: nothing is read any more, and what is missing is absent. */
 	bool frozen;
 	bool selection_is_fixed;
+	/* The directory of the device that was last read, since the next read is mostly there. */
+	const struct rdmainfo_object *recent_device;
+	struct root recent_directory;
 	/* The field that a caller last named. */
 	const struct kind *recent_kind;
 	const struct rdmainfo_field *recent_field;
@@ -146,6 +150,7 @@ struct rdmainfo_object {
 
 /* A tree holds only its host at first. Events and results each have a small tree of their own. */
 struct tree *tree_new(struct rdmainfo_ctx *ctx);
+void tree_freeze(struct tree *tree);
 void tree_free(struct tree *tree);
 
 static inline struct arena *object_arena(const struct rdmainfo_object *object)

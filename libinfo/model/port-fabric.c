@@ -197,8 +197,8 @@ static int if_it_can_be_asked(struct rdmainfo_object *port, struct value *out)
 	enum smp_route route = questions[source_of(out)->question].route;
 	const struct value *manager;
 
-	if (!object_is(port, "link_layer", "InfiniBand"))
-		return value_fail(out, REASON_NOT_APPLICABLE, "the link layer is not InfiniBand");
+	if (if_infiniband(port, out) || out->reason)
+		return 0;
 	if (route == SMP_NEIGHBOR && object_is(port->parent, "node_type", "switch"))
 		return value_fail(out, REASON_NOT_APPLICABLE, "port 0 of a switch has no cable");
 	if (route != SMP_BY_LID)

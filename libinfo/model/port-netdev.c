@@ -148,9 +148,7 @@ static int parse_netdev_speed(const char *text, struct value *out)
 
 static bool is_bond(struct rdmainfo_object *port, const char *netdev)
 {
-	const char *path = netdev_file(port, netdev, "bonding");
-
-	return path && fs_exists(&port->tree->ctx->root, path);
+	return attribute_exists(port, netdev_file(port, netdev, "bonding"));
 }
 
 static int read_bond(struct rdmainfo_object *port, struct value *out)

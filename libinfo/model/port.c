@@ -41,7 +41,8 @@ int if_link_is_up(struct rdmainfo_object *port, struct value *out)
 	return 0;
 }
 
-static int if_infiniband(struct rdmainfo_object *port, struct value *out)
+/* Kernels from before RoCE, and ibsim, have no file for the link layer. */
+int if_infiniband(struct rdmainfo_object *port, struct value *out)
 {
 	const char *layer = object_text(port, "link_layer");
 
@@ -80,6 +81,32 @@ static int parse_rate(const char *text, struct value *out)
 			link->speed = "SDR";
 	}
 	return value_number(out, mbps);
+}
+
+static int decode_rate(uint64_t speed_code, struct value *out)
+{
+	/* By the bit that is set in each code. */
+	static const uint8_t widths[] = { 1, 4, 8, 12, 2 };
+	static const struct {
+		const char *name;
+		uint32_t mbps;
+	} speeds[] = { { "SDR", 2500 },	 { "DDR", 5000 },  { "QDR", 10000 }, { "FDR10", 10000 },
+		       { "FDR", 14000 }, { "EDR", 25000 }, { "HDR", 50000 } };
+	struct port *link = out->object->data;
+	uint64_t width_code = 0;
+
+	object_read_raw(out->object, kind_field(out->object->kind, "active_width"), &width_code);
+	for (size_t width = 0; width < ARRAY_SIZE(widths); width++) {
+		for (size_t speed = 0; speed < ARRAY_SIZE(speeds); speed++) {
+			if (width_code != 1U << width || speed_code != 1U << speed)
+				continue;
+			link->lanes = widths[width];
+			link->speed = speeds[speed].name;
+			return value_number(out, link->lanes * speeds[speed].mbps);
+		}
+	}
+	/* libibverbs can give the code of NDR for any faster link too. */
+	return attribute_read(out->object, out->field->file, out);
 }
 
 static int if_rate_is_known(struct rdmainfo_object *port, struct value *out)
@@ -177,7 +204,8 @@ static const struct rdmainfo_field port_fields[] = {
 	  .data = "Unknown,InfiniBand,Ethernet", .verbs = OF_PORT(attr.link_layer, decode_name) },
 	{ "rate_mbps", .column = "rate", .help = "nominal rate over all lanes",
 	  .type = RDMAINFO_NUMBER, .unit = RDMAINFO_UNIT_MBPS, .traits = FIELD_FIRMWARE,
-	  .applies = if_link_is_up, .file = "rate", .parse = parse_rate },
+	  .applies = if_link_is_up, .file = "rate", .parse = parse_rate,
+	  .verbs = OF_PORT(speed_code, decode_rate) },
 	{ "active_width", .column = "width", .help = "lanes in use", .type = RDMAINFO_NUMBER,
 	  .applies = if_rate_is_known, .read = read_width,
 	  .verbs = OF_PORT(attr.active_width, NULL) },

@@ -26,6 +26,7 @@ struct tree *tree_new(struct rdmainfo_ctx *ctx)
 	if (!tree)
 		return NULL;
 	tree->ctx = ctx;
+	tree->recent_directory.fd = -1;
 	tree->host = arena_alloc(&tree->arena, sizeof(*tree->host));
 	if (!tree->host) {
 		free(tree);
@@ -36,10 +37,19 @@ struct tree *tree_new(struct rdmainfo_ctx *ctx)
 	return tree;
 }
 
+void tree_freeze(struct tree *tree)
+{
+	root_close(&tree->recent_directory);
+	tree->recent_device = NULL;
+	tree->frozen = true;
+}
+
 void tree_free(struct tree *tree)
 {
-	if (tree)
-		arena_free(&tree->arena);
+	if (!tree)
+		return;
+	root_close(&tree->recent_directory);
+	arena_free(&tree->arena);
 	free(tree);
 }
 

@@ -86,12 +86,29 @@ static bool prepare_query(struct rdmainfo_object *device, struct guarded_call *c
 	return true;
 }
 
+/*
+ * This is the slowest step, so it starts before the devices' nodes are looked up. From a cold
+ * network file system it can take seconds, which must not be put down to the first device.
+ */
+static void load_providers(struct rdmainfo_object *object)
+{
+	const struct guarded_call load = { verbs_load, "", 0, "libibverbs", .extra_limits = 9 };
+	struct rdmainfo_ctx *ctx = object->tree->ctx;
+	struct guarded_call *call;
+
+	if (!ctx->live || object->tree->frozen || ctx->guard.lanes[LANE_SLOW].worker)
+		return;
+	call = arena_copy(object_arena(object), &load, sizeof(load));
+	guard_start(&ctx->guard, LANE_SLOW, object_arena(object), call, !!call);
+}
+
 int verbs_prefetch(struct rdmainfo_object *const *objects, size_t count)
 {
 	struct arena *arena = object_arena(objects[0]);
 	struct guarded_call *calls = NULL, call;
 	size_t size = 0;
 
+	load_providers(objects[0]);
 	for (size_t i = 0; i < count; i++) {
 		struct rdmainfo_object *device = object_ancestor(objects[i], RDMAINFO_DEVICE);
 

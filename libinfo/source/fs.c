@@ -21,6 +21,7 @@ struct walk {
 	char rest[PATH_MAX];
 	char *next; /* in `rest` */
 	int links;
+	bool confined;
 };
 
 static void walk_enter(struct walk *walk, int directory)
@@ -117,9 +118,10 @@ static int walk_path(struct walk *walk, int root, const char *path, bool follow)
 /* Finds a directory and a name in it for an *at() call, which must be followed by release(). */
 static int locate(struct walk *walk, const struct root *root, const char *path, bool follow)
 {
-	if (root->fd >= 0)
+	walk->confined = root->fd >= 0 && !root->is_shortcut;
+	if (walk->confined)
 		return walk_path(walk, root->fd, path, follow);
-	walk->root = walk->directory = AT_FDCWD;
+	walk->root = walk->directory = root->is_shortcut ? root->fd : AT_FDCWD;
 	walk->name = path;
 	return 0;
 }
@@ -135,6 +137,7 @@ static int release(struct walk *walk, int error, ssize_t result)
 
 int root_open(struct root *root, const char *directory)
 {
+	root->is_shortcut = false;
 	root->fd = directory ? open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
 	return directory && root->fd < 0 ? -errno : 0;
 }
@@ -148,13 +151,19 @@ void root_close(struct root *root)
 
 static int open_located(const struct walk *walk, int flags)
 {
-	return openat(walk->directory, walk->name, walk->root >= 0 ? flags | O_NOFOLLOW : flags);
+	return openat(walk->directory, walk->name, walk->confined ? flags | O_NOFOLLOW : flags);
 }
 
 static int stat_located(const struct walk *walk, struct stat *status)
 {
 	return fstatat(walk->directory, walk->name, status,
-		       walk->root >= 0 ? AT_SYMLINK_NOFOLLOW : 0);
+		       walk->confined ? AT_SYMLINK_NOFOLLOW : 0);
+}
+
+/* The running machine's, which has no device nodes, and gives a whole file to the first read. */
+static bool is_in_sysfs(const struct root *root, const char *path)
+{
+	return root->is_shortcut || (root->fd < 0 && !strncmp(path, "/sys/", strlen("/sys/")));
 }
 
 int fs_open(const struct root *root, const char *path)
@@ -163,8 +172,7 @@ int fs_open(const struct root *root, const char *path)
 	struct walk walk;
 	int error = locate(&walk, root, path, true);
 
-	/* The running machine's /sys has no device nodes, and is most of what is read. */
-	if (!error && (root->fd >= 0 || strncmp(path, "/sys/", strlen("/sys/")) != 0)) {
+	if (!error && !is_in_sysfs(root, path)) {
 		if (stat_located(&walk, &status))
 			return release(&walk, 0, -1);
 		if (!S_ISREG(status.st_mode))
@@ -191,7 +199,7 @@ ssize_t fs_read(const struct root *root, const char *path, char *buffer, size_t 
 	do {
 		got = read_some(fd, buffer + length, size - length);
 		length += got > 0 ? (size_t)got : 0;
-	} while (got > 0 && length < size);
+	} while (got > 0 && length < size && !is_in_sysfs(root, path));
 	close(fd);
 	if (got < 0)
 		return got;

@@ -17,6 +17,8 @@
 
 struct root {
 	int fd; /* -1 for the caller's own root, where the kernel can follow the links */
+	/* A directory of the running machine's sysfs, and no boundary. Paths are relative. */
+	bool is_shortcut;
 };
 
 int root_open(struct root *root, const char *directory /* or NULL */);

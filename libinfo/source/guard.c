@@ -146,7 +146,7 @@ static void settle_first(struct guard *guard, struct lane *lane)
 {
 	struct guarded_call *call = lane->first;
 	/* If the other lane has waited for this device, its time is spent. */
-	uint64_t limit_ns = has_hung(guard, call->device) ? 0 : guard->timeout_ms * NS_PER_MS;
+	uint64_t limits = has_hung(guard, call->device) ? 0 : 1 + call->extra_limits;
 	int error = lane->calls_in_flight ? 0 : send_calls(guard, lane);
 
 	lane->first = call->next;
@@ -155,7 +155,7 @@ static void settle_first(struct guard *guard, struct lane *lane)
 		lane->unsent = lane->first;
 		return;
 	}
-	error = read_reply(lane, call, lane->progress_ns + limit_ns);
+	error = read_reply(lane, call, lane->progress_ns + limits * guard->timeout_ms * NS_PER_MS);
 	lane->progress_ns = clock_ns(CLOCK_MONOTONIC);
 	lane->calls_in_flight--;
 	lane->bytes_in_flight -= sizeof(struct request_head) + call->request_size;

@@ -30,7 +30,8 @@ struct guarded_call {
 	int (*job)(struct worker *worker, const void *request);
 	const void *request;
 	size_t request_size;
-	const char *device; /* the name that a hang is put down to */
+	const char *device;	   /* the name that a hang is put down to */
+	unsigned int extra_limits; /* for what is slow even when all is well */
 
 	/* What the job returned, -ETIME if it hung, -ECHILD if it crashed. */
 	int status;

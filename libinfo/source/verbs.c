@@ -8,6 +8,9 @@
 /* The kernel takes a buffer of at most 65,535 bytes. */
 #define MAX_GIDS_IN_ONE_CALL (UINT16_MAX / sizeof(struct ibv_gid_entry))
 
+/* Room for nearly any real table, at a fraction of the cost of room for all slots. */
+#define USUAL_GID_COUNT 32
+
 static void node_path(const char *uverbs, char path[PATH_MAX])
 {
 	snprintf(path, PATH_MAX, "/dev/infiniband/%s", uverbs);
@@ -60,20 +63,41 @@ static void query_comp_counters(struct ibv_context *context, struct verbs_device
 #endif
 }
 
-static uint32_t query_gids(struct ibv_context *context, const struct verbs_device *device,
-			   struct ibv_gid_entry *gids, size_t slots)
+/* Gives a negative errno if @room is too little, or the table cannot be had in one call. */
+static ssize_t query_gids(struct ibv_context *context, const struct verbs_device *device,
+			  struct ibv_gid_entry *gids, size_t room, bool slot_by_slot)
 {
-	size_t room = slots < MAX_GIDS_IN_ONE_CALL ? slots : MAX_GIDS_IN_ONE_CALL;
-	ssize_t count = room ? ibv_query_gid_table(context, gids, room, 0) : 0;
+	ssize_t count = 0;
 
-	if (count >= 0)
-		return (uint32_t)count;
-	count = 0;
+	if (!slot_by_slot)
+		return room ? ibv_query_gid_table(context, gids, room, 0) : 0;
 	for (uint32_t port = 0; port < device->port_count; port++)
 		for (int index = 0; index < device->ports[port].attr.gid_tbl_len; index++)
 			if (!ibv_query_gid_ex(context, port + 1, (uint32_t)index, &gids[count], 0))
 				count++;
-	return (uint32_t)count;
+	return count;
+}
+
+static int reply_with_gids(struct worker *worker, struct ibv_context *context,
+			   const struct verbs_device *device, size_t size, size_t slots)
+{
+	const size_t limits[] = { USUAL_GID_COUNT, MAX_GIDS_IN_ONE_CALL, SIZE_MAX };
+	struct verbs_device *reply = NULL;
+	ssize_t count = -1;
+
+	for (size_t i = 0; count < 0 && i < ARRAY_SIZE(limits); i++) {
+		size_t room = slots < limits[i] ? slots : limits[i];
+
+		reply = arena_alloc(&worker->scratch, size + room * sizeof(struct ibv_gid_entry));
+		if (!reply)
+			return -ENOMEM;
+		count = query_gids(context, device, mempcpy(reply, device, size), room,
+				   limits[i] == SIZE_MAX);
+	}
+	reply->gid_count = (uint32_t)count;
+	worker->reply = reply;
+	worker->reply_size = size + reply->gid_count * sizeof(struct ibv_gid_entry);
+	return 0;
 }
 
 static int fail(struct worker *worker, enum verbs_failure step, int error)
@@ -89,7 +113,7 @@ static int query_open_device(struct worker *worker, struct ibv_context *context)
 {
 	struct verbs_device head = { .transport = context->device->transport_type,
 				     .comp_vectors = context->num_comp_vectors };
-	struct verbs_device *device, *reply;
+	struct verbs_device *device;
 	size_t size, slots = 0;
 	int error = ibv_query_device_ex(context, NULL, &head.attr);
 
@@ -106,13 +130,13 @@ static int query_open_device(struct worker *worker, struct ibv_context *context)
 		query_port(context, i + 1, &device->ports[i]);
 		slots += (size_t)device->ports[i].attr.gid_tbl_len;
 	}
+	return reply_with_gids(worker, context, device, size, slots);
+}
 
-	reply = arena_alloc(&worker->scratch, size + slots * sizeof(struct ibv_gid_entry));
-	if (!reply)
-		return -ENOMEM;
-	reply->gid_count = query_gids(context, device, mempcpy(reply, device, size), slots);
-	worker->reply = reply;
-	worker->reply_size = size + reply->gid_count * sizeof(struct ibv_gid_entry);
+int verbs_load(struct worker *worker, const void *request)
+{
+	if (!worker->verbs_devices)
+		worker->verbs_devices = ibv_get_device_list(NULL);
 	return 0;
 }
 
@@ -125,8 +149,7 @@ int verbs_query(struct worker *worker, const void *request)
 
 	if (status)
 		return fail(worker, VERBS_BAD_NODE, status);
-	if (!worker->verbs_devices)
-		worker->verbs_devices = ibv_get_device_list(NULL);
+	verbs_load(worker, NULL);
 	device = verbs_find(worker->verbs_devices, request);
 	if (!device)
 		return fail(worker, VERBS_NO_PROVIDER, 0);

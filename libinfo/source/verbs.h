@@ -44,6 +44,9 @@ enum verbs_failure {
  */
 int verbs_query(struct worker *worker, const void *request);
 
+/* A job that only loads the providers, which verbs_query() would otherwise do first. */
+int verbs_load(struct worker *worker, const void *request);
+
 /* Gives 0 if the caller can open the node /dev/infiniband/@uverbs, or an errno. */
 int verbs_try_node(const char *uverbs);
 

@@ -55,7 +55,7 @@ static int look(struct port_memory *memory, enum aspect aspect, const struct dev
 		if (!object_number(port, "port", &number) || number != memory->number)
 			continue;
 		read_aspect(port, aspect);
-		tree->frozen = true;
+		tree_freeze(tree);
 		memory->seen[aspect] = port;
 		return tree->arena.exhausted ? -ENOMEM : 0;
 	}
