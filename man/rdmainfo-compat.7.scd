@@ -35,6 +35,8 @@ better served by *rdmainfo*(1).
 - It does not block the removal of its device, but ends with status 1.
 - An event of the whole device is shown with port 0.
 
+@include compat-pingpong@
+
 # SEE ALSO
 
 *rdmainfo*(1), *rdmainfo-devinfo*(1), *rdmainfo-asyncwatch*(1), *rdmainfo-pingpong*(1)

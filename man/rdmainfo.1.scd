@@ -109,7 +109,7 @@ codes, and remove or change none.
 *RDMAINFO_TIMEOUT_MS*
 	How long a device may take over one read; the default is 2000. A device whose firmware
 	hangs costs this time once. Its other firmware reads are then skipped, and the other devices
-	are shown.
+	are shown. Loading the providers may take ten times as long.
 
 *NO_COLOR*
 	If not empty, there is no colour unless *--color=always* is given.
