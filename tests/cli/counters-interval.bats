@@ -129,6 +129,7 @@ rows_of() {
 	assert_equal "$(grep -oF $'\e[H' <<<"$output" | wc -l)" 3
 	frame=${output##*$'\e[H'}
 	assert_contains "$frame" DELTA link_downed 'of 64 counters'
+	assert_equal "$(grep -c mlx5_ <<<"$frame")" 7
 	(($(wc -l <<<"$frame") < 10))
 }
 

@@ -33,6 +33,12 @@ gather() {
 	done
 }
 
+@test "clush gathers with no prefixes, and the host names tell the nodes apart" {
+	gather 1 clush -R exec -N -w 'node[1-4]' \
+		"rdmainfo snapshot --sysroot %h | jq -c '.hostname = \"%h\"'"
+	assert_lines "${ODD_ONE[@]}"
+}
+
 @test "pdsh gathers, and the odd node is named" {
 	gather 1 pdsh -R exec -w 'node[1-4]' rdmainfo snapshot --wrap --sysroot %h
 	assert_lines "${ODD_ONE[@]}"

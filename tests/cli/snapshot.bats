@@ -30,6 +30,11 @@ refused() {
 	assert_json '.ports[0] | has("neighbor_guid")' false
 }
 
+@test "the fabric's keys are there when asked for" {
+	succeeds rdmainfo snapshot --sysroot "$ROOT" --fabric
+	assert_json '.ports[0] | has("neighbor_guid")'
+}
+
 @test "it records this machine's name, boot and time, and only the variables that stacks read" {
 	TOKEN=hunter2 LD_LIBRARY_PATH=/nowhere succeeds rdmainfo snapshot
 	assert_json '[.hostname, .boot_id]' "[\"$(uname -n)\", \"$(</proc/sys/kernel/random/boot_id)\"]"
