@@ -65,7 +65,7 @@ not given are left alone, unless *NCCL_IB_HCA* or *UCX_NET_DEVICES* names them.
 	cgroup is not seen, and if it has its own network namespace, the checks of GIDs are unknown.
 
 *-q*, *--quiet*
-	Print only the findings, and so nothing on a healthy node.
+	Print only the findings, and so nothing on a healthy node. Status 3 is still explained.
 
 *-v*, *--verbose*
 	Also print how each check went.

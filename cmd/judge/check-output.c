@@ -98,7 +98,7 @@ void print_text(const struct cli *cli, const struct outcome *outcome, enum verbo
 	struct rows findings = rows_sorted(cli, RDMAINFO_FINDING, outcome->findings);
 	struct columns columns;
 
-	if (verbosity != QUIET)
+	if (verbosity != QUIET || outcome->status == EXIT_UNKNOWN)
 		print_summary(outcome);
 	for (size_t i = 0; i < findings.count; i++) {
 		if (i || verbosity != QUIET)
@@ -110,7 +110,7 @@ void print_text(const struct cli *cli, const struct outcome *outcome, enum verbo
 		putchar('\n');
 		columns_named(RDMAINFO_CHECK, "id,status,reason", &columns);
 		table_print(cli, &columns, outcome->checks, NULL);
-	} else if (verbosity == NORMAL) {
+	} else if (verbosity == NORMAL || outcome->status == EXIT_UNKNOWN) {
 		print_unknown(outcome->checks);
 	}
 }

@@ -51,17 +51,14 @@ static bool judge_link(struct judge *judge, struct node_port *port, const struct
 		function == port->function ? expected_of(judge, port) : NULL;
 	struct pcie_link now = pcie_link_now(function->object),
 			 max = pcie_link_max(function->object);
+	bool has_model = expected && expected->link.width;
 	struct arena *arena = judge->node.arena;
 	const char *because, *fix = "reseat the card, and check the slot's settings in the BIOS";
 
-	if (!now.width)
+	if (!now.width || !is_below(now, has_model ? expected->link : max))
 		return false;
-	if (expected && expected->link.width) {
-		if (!is_below(now, expected->link))
-			return false;
+	if (has_model) {
 		because = SAY("the good node has %s", pcie_link_text(arena, expected->link));
-	} else if (!is_below(now, max)) {
-		return false;
 	} else if (is_below(now, possible_link(judge, function))) {
 		because = SAY("it is made for %s", pcie_link_text(arena, max));
 	} else if (function == port->function && mbps_of(now) < (double)port->rate &&

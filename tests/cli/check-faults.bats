@@ -283,7 +283,7 @@ bad_list() {
 @test "a device that hangs is one finding, whichever read it is" {
 	local file
 	adapters mlx5-ib 3
-	export RDMAINFO_TIMEOUT_MS=400
+	export RDMAINFO_TIMEOUT_MS=1000
 	for file in fw_ver ports/1/state ports/1/pkeys/0; do
 		FAULTS="*/mlx5_1/$file=hang" RUN='with_double faults' finds 'critical device-hung mlx5_1'
 	done

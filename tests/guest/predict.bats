@@ -12,7 +12,9 @@ setup_file() {
 	add_rxe ipv4 d0 10.0.0.1/24
 	add_rxe none d1
 	add_rxe ipv6 d2 2001:db8::1/64
-	add_rxe both d3 2001:db8:3::1/64 10.0.3.1/24
+	add_rxe both d3 2001:db8:3::1/64
+	ip address add 10.0.3.1/24 dev d3
+	wait_until has_gid both 2
 	add_rxe several d4 10.0.4.1/24 10.1.4.1/24 10.2.4.1/24
 	add_rxe hole d5 10.0.5.1/24 10.1.5.1/24
 	ip address del 10.0.5.1/24 dev d5

@@ -1,7 +1,9 @@
 # Helpers for the tests of check and predict: `load ../lib/judge`, after common.
-# shellcheck shell=bash disable=SC2154 # `capture` sets output
+# shellcheck shell=bash disable=SC2154,SC2086 # `capture` sets output; RUN is several words
 
 unset "${!NCCL_@}" "${!UCX_@}" KUBERNETES_SERVICE_HOST
+# A busy test machine must not pass for a device that hangs.
+export RDMAINFO_TIMEOUT_MS=60000
 export HOME=${BATS_TEST_TMPDIR:-$BATS_RUN_TMPDIR}/home
 
 # The first line of each finding, as "severity id affected".
