@@ -10,6 +10,8 @@ source "$tests/lib/guest.bash"
 # shellcheck source=tests/bench/compare.bash
 source "$tests/bench/compare.bash"
 
+# On a busy machine a slow read would count as a hang, and end the run.
+export RDMAINFO_TIMEOUT_MS=60000
 add_rxe_devices 0 7
 echo "Linux $(uname -r), medians of ${ROUNDS:=15} interleaved rounds"
 compare_heading 'devices: 8' ibv_devinfo check
