@@ -31,6 +31,16 @@ add_project_arguments(
 )
 add_project_link_arguments('-Wl,--gc-sections', language: 'c')
 
+# The tables of fields are full of pointers, whose relocations shrink to a bit each. The loader
+# knows this form from glibc 2.36 on, so a build for an older one must not use it.
+packed_relocations = '-Wl,-z,pack-relative-relocs'
+has_new_glibc = cc.compiles('''
+  #include <features.h>
+  _Static_assert(__GLIBC_PREREQ(2, 36), "");''', name: 'glibc 2.36')
+if has_new_glibc and cc.has_multi_link_arguments(packed_relocations, '-Wl,--fatal-warnings')
+  add_project_link_arguments(packed_relocations, language: 'c')
+endif
+
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
   add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')
@@ -51,6 +61,7 @@ subdir('examples')
 subdir('completions')
 subdir('man')
 subdir('schema')
+subdir('packaging/systemd')
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found() and import('fs').exists('tests/meson.build')

@@ -5,5 +5,5 @@ install_data(
   rename: 'rdmainfo',
   install_dir: datadir / 'bash-completion/completions',
 )
-install_data('_rdmainfo', install_dir: datadir / 'zsh/site-functions')
+install_data('_rdmainfo', install_dir: datadir / get_option('zsh_completions'))
 install_data('rdmainfo.fish', install_dir: datadir / 'fish/vendor_completions.d')

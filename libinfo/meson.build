@@ -48,8 +48,42 @@ librdmainfo_dep = declare_dependency(
 install_headers('include/rdmainfo.h')
 install_headers(libinfo_headers, subdir: 'rdmainfo')
 
+# One object in which only the public names are global, so that none of ours clashes with a program's.
+custom_target(
+  input: libinfo_internal,
+  output: 'librdmainfo.a',
+  command: [
+    files('make-archive'), '@INPUT@', '@OUTPUT@', cc.cmd_array(),
+    # Without this, gcc would keep the intermediate code of an LTO build, whose names cannot be hidden.
+    cc.get_id() == 'gcc' ? '-flinker-output=nolto-rel' : get_option('b_lto') ? '-flto' : [],
+  ],
+  env: {'AR': find_program('ar').full_path(), 'OBJCOPY': find_program('objcopy').full_path()},
+  install: true,
+  install_dir: get_option('libdir'),
+)
+
+static_requires = ['libibverbs', 'libibumad', 'json-c', 'libelf', 'libnl-3.0']
+
+foreach file : ['rdmainfo-config.cmake', 'rdmainfo-config-version.cmake']
+  configure_file(
+    input: 'cmake' / file + '.in',
+    output: file,
+    configuration: {
+      'VERSION': meson.project_version(),
+      'LIBDIR': get_option('prefix') / get_option('libdir'),
+      'INCLUDEDIR': get_option('prefix') / get_option('includedir'),
+      'POINTER_SIZE': cc.sizeof('void *'),
+      'STATIC_REQUIRES': ' '.join(static_requires),
+    },
+    format: 'cmake@',
+    install_dir: get_option('libdir') / 'cmake/rdmainfo',
+  )
+endforeach
+
 import('pkgconfig').generate(
   librdmainfo,
+  requires_private: static_requires,
+  libraries_private: ['-ldl', '-pthread'],
   name: 'librdmainfo',
   filebase: 'rdmainfo',
   description: 'What is on an RDMA node, and what is wrong with it',

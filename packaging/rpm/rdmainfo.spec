@@ -1,0 +1,139 @@
+Name:           rdmainfo
+Version:        1.0.0
+Release:        1%{?dist}
+Summary:        Inspect, diagnose and test InfiniBand and RoCE adapters
+License:        BSD-2-Clause
+Source0:        %{name}-%{version}.tar.xz
+
+BuildRequires:  gcc
+BuildRequires:  meson >= 1.0
+BuildRequires:  pkgconfig(json-c) >= 0.14
+BuildRequires:  pkgconfig(libelf)
+BuildRequires:  pkgconfig(libibumad)
+BuildRequires:  pkgconfig(libibverbs)
+BuildRequires:  pkgconfig(libnl-3.0)
+BuildRequires:  pkgconfig(libpci)
+BuildRequires:  pkgconfig(smartcols)
+BuildRequires:  scdoc
+BuildRequires:  systemd-rpm-macros
+
+%bcond_without check
+%if %{with check}
+BuildRequires:  pkgconfig(cmocka)
+%endif
+
+Requires:       librdmainfo%{?_isa} = %{version}-%{release}
+
+# The code that the commands share is a private library.
+%global __provides_exclude ^librdmainfo-command\\.so
+%global __requires_exclude ^librdmainfo-command\\.so
+
+%description
+rdmainfo lists the RDMA devices, ports, GIDs, counters and communication
+libraries of a node, checks them for faults, compares nodes with each other,
+and tests whether traffic flows. It prints tables, JSON and Prometheus metrics.
+
+A timer that writes the metrics and a service that logs device events are
+included, and are off by default.
+
+%package compat
+Summary:        Drop-in replacements for the libibverbs utilities
+Requires:       librdmainfo%{?_isa} = %{version}-%{release}
+# No Obsoletes: the swap is the administrator's choice, never part of an upgrade.
+Provides:       libibverbs-utils
+Provides:       libibverbs-utils%{?_isa}
+Conflicts:      libibverbs-utils
+
+%description compat
+ibv_devices, ibv_devinfo, ibv_asyncwatch and the five ibv_*_pingpong programs,
+built on librdmainfo. They have the options, output and exit statuses of those
+in libibverbs-utils, so that existing scripts keep working.
+
+%package -n librdmainfo
+Summary:        Library to inspect, diagnose and test RDMA adapters
+# Loaded at run time, for the names of adapters.
+Recommends:     pciutils-libs%{?_isa}
+Recommends:     hwdata
+
+%description -n librdmainfo
+librdmainfo reads the devices, ports and software of an InfiniBand or RoCE
+node, judges them, watches for events, and runs traffic tests.
+
+%package -n librdmainfo-devel
+Summary:        Development files for librdmainfo
+Requires:       librdmainfo%{?_isa} = %{version}-%{release}
+
+%description -n librdmainfo-devel
+The headers of librdmainfo, examples, and the files for pkg-config and CMake.
+
+%package -n librdmainfo-static
+Summary:        Static library of librdmainfo
+Requires:       librdmainfo-devel%{?_isa} = %{version}-%{release}
+
+%description -n librdmainfo-static
+librdmainfo.a, for programs that link librdmainfo statically.
+
+%prep
+%autosetup
+
+%build
+%meson -Dcompat=true -Dman=enabled -Dsystemd_units=%{_unitdir} \
+    -Dtests=%{?with_check:enabled}%{!?with_check:disabled}
+%meson_build
+
+%install
+%meson_install
+for program in %{buildroot}%{_bindir}/ibv_*; do
+    ln -s ../man7/rdmainfo-compat.7 "%{buildroot}%{_mandir}/man1/${program##*/}.1"
+done
+
+%check
+%if %{with check}
+%meson_test --suite unit
+%endif
+
+%post
+%systemd_post rdmainfo-asyncwatch.service rdmainfo-metrics.timer
+
+%preun
+%systemd_preun rdmainfo-asyncwatch.service rdmainfo-metrics.timer
+
+%postun
+%systemd_postun_with_restart rdmainfo-asyncwatch.service
+
+%files
+%doc docs/*.md
+%{_bindir}/rdmainfo
+%{_bindir}/rdmainfo-*
+%{_libdir}/rdmainfo/
+%{_unitdir}/rdmainfo-*
+%{_datadir}/rdmainfo/
+%{_datadir}/bash-completion/
+%{_datadir}/fish/
+%{_datadir}/zsh/
+%{_mandir}/man1/rdmainfo*.1*
+
+%files compat
+%{_bindir}/ibv_*
+%{_mandir}/man1/ibv_*.1*
+%{_mandir}/man7/rdmainfo-compat.7*
+
+%files -n librdmainfo
+%license LICENSE
+%{_libdir}/librdmainfo.so.1{,.*}
+
+%files -n librdmainfo-devel
+%doc examples/*.c
+%{_includedir}/rdmainfo.h
+%{_includedir}/rdmainfo/
+%{_libdir}/librdmainfo.so
+%{_libdir}/pkgconfig/rdmainfo.pc
+%{_libdir}/cmake/
+%{_mandir}/man3/librdmainfo.3*
+
+%files -n librdmainfo-static
+%{_libdir}/librdmainfo.a
+
+%changelog
+* Fri Dec 25 2026 Rdmainfo maintainers <maintainers@users.noreply.rdmainfo.example> - 1.0.0-1
+- First release

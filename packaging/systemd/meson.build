@@ -1,0 +1,17 @@
+unit_folder = get_option('systemd_units')
+if unit_folder == ''
+  subdir_done()
+endif
+
+foreach name : ['asyncwatch', 'metrics', 'metrics-folder']
+  configure_file(
+    input: 'rdmainfo-@0@.service.in'.format(name),
+    output: '@BASENAME@',
+    configuration: {
+      'BINDIR': get_option('prefix') / get_option('bindir'),
+      'SANDBOX': import('fs').read('sandbox.conf').strip(),
+    },
+    install_dir: unit_folder,
+  )
+endforeach
+install_data('rdmainfo-metrics.timer', install_dir: unit_folder)
