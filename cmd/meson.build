@@ -25,6 +25,27 @@ command_common = static_library(
   dependencies: command_dependencies,
 )
 
+# One copy for the commands. It is private, and has no stable interface.
+command_libdir = get_option('prefix') / get_option('libdir') / 'rdmainfo'
+
+# Under a prefix that the loader does not search, the commands must find the library themselves.
+command_rpath = ''
+if get_option('prefix') != '/usr'
+  command_rpath = get_option('prefix') / get_option('libdir')
+endif
+
+shared_rpath = command_libdir + (command_rpath == '' ? '' : ':' + command_rpath)
+
+command_shared = shared_library(
+  'rdmainfo-command',
+  link_whole: command_common,
+  link_args: '-Wl,-Bsymbolic-functions',
+  dependencies: command_dependencies,
+  install: true,
+  install_dir: command_libdir,
+  install_rpath: command_rpath,
+)
+
 commands = {}
 foreach name : ['overview', 'devices', 'devinfo', 'ports', 'gids', 'pkeys']
   commands += {name: files(name + '.c')}
@@ -39,12 +60,6 @@ foreach folder : ['counters', 'components', 'judge', 'snapshot', 'watch', 'pingp
   endif
 endforeach
 
-# Under a prefix that the loader does not search, the commands must find the library themselves.
-command_rpath = ''
-if get_option('prefix') != '/usr'
-  command_rpath = get_option('prefix') / get_option('libdir')
-endif
-
 executable(
   'rdmainfo',
   'front.c',
@@ -55,15 +70,17 @@ executable(
 
 command_programs = {}
 foreach name, sources : commands
+  # These race the stock programs, and each further library to load costs them 5%.
+  is_whole = name in ['devices', 'ports']
   command_programs += {
     name: executable(
       'rdmainfo-' + name,
       sources,
       include_directories: command_includes,
-      link_with: command_common,
+      link_with: is_whole ? command_common : command_shared,
       dependencies: command_dependencies,
       install: true,
-      install_rpath: command_rpath,
+      install_rpath: is_whole ? command_rpath : shared_rpath,
     ),
   }
 endforeach

@@ -48,15 +48,17 @@ librdmainfo_dep = declare_dependency(
 install_headers('include/rdmainfo.h')
 install_headers(libinfo_headers, subdir: 'rdmainfo')
 
+# Names cannot be hidden in the intermediate code of an LTO build, so that is compiled first.
+finish_lto = get_option('b_lto') ? ['-flto'] : []
+if cc.get_id() == 'gcc'
+  finish_lto = ['-flinker-output=nolto-rel']
+endif
+
 # One object in which only the public names are global, so that none of ours clashes with a program's.
 custom_target(
   input: libinfo_internal,
   output: 'librdmainfo.a',
-  command: [
-    files('make-archive'), '@INPUT@', '@OUTPUT@', cc.cmd_array(),
-    # Without this, gcc would keep the intermediate code of an LTO build, whose names cannot be hidden.
-    cc.get_id() == 'gcc' ? '-flinker-output=nolto-rel' : get_option('b_lto') ? '-flto' : [],
-  ],
+  command: [files('make-archive'), '@INPUT@', '@OUTPUT@', cc.cmd_array(), finish_lto],
   env: {'AR': find_program('ar').full_path(), 'OBJCOPY': find_program('objcopy').full_path()},
   install: true,
   install_dir: get_option('libdir'),
