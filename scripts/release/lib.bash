@@ -1,0 +1,116 @@
+# What the steps of ./dev release-check share.
+# shellcheck shell=bash
+
+# shellcheck source=scripts/lib.bash
+source "${BASH_SOURCE[0]%/*}/../lib.bash"
+
+cd "$TOP"
+WORK=$TOP/build-release
+export DIST=$TOP/dist
+
+# A line that is shown even when the step passes.
+note() {
+	echo "note: $*"
+}
+
+# retry COMMAND...: for downloads.
+retry() {
+	"$@" || { sleep 10 && "$@"; } || { sleep 30 && "$@"; }
+}
+
+# The build that the ABI and the interface are read from. Sets REFERENCE.
+reference_build() {
+	REFERENCE=$WORK/reference
+	CC=gcc build build-release/reference -Dbuildtype=debug -Dcompat=true -Dtests=disabled -Dman=disabled
+}
+
+# need_packages deb|rpm: those in dist/, unless a source file is newer.
+need_packages() {
+	local file
+	while read -r file; do
+		[[ $DIST/$1 -nt $file ]] || {
+			scripts/package "$1"
+			return
+		}
+	done < <(git ls-files)
+}
+
+# run_tap COMMAND...: a bats run, in which no test may fail or skip.
+run_tap() {
+	local tap=$WORK/logs/last.tap
+	"$@" | tee "$tap"
+	! grep -qi '^ok .*# skip' "$tap" || die "no test may skip"
+	note "$(grep -c '^ok ' "$tap") tests passed"
+}
+
+# The bats files that run the commands on sysfs trees. The others build programs for this machine,
+# or compare with the libraries that it has.
+fixture_tests() {
+	printf '%s\n' tests/cli/*.bats | grep -vE '/(components-.*|install|compatibility|completions?)\.bats'
+}
+
+# The distribution's own entries among this machine's apt sources, as "URI SUITE".
+distribution_sources() {
+	# shellcheck disable=SC2016 # apt's variables
+	apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Origin: Debian' 'Component: main' \
+		'Identifier: Packages' | sort -u -k 2
+}
+
+# The same as a sources.list, once the package lists are fresh enough to tell.
+write_sources_list() {
+	[[ $(distribution_sources) ]] || update_package_lists
+	distribution_sources | sed 's/^/deb /; s/$/ main/' >"$1"
+	[[ -s $1 ]] || die "this step needs Debian, and apt has no source of it"
+}
+
+# make_root: a minimal Debian in $FRESH_ROOT, with this machine's mirrors. It goes when the step ends.
+make_root() {
+	local suite mirror proxy archive
+	((EUID == 0)) || die "this step uses debootstrap and chroot; run it as root"
+	suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+	archive=$CACHE/root-$suite.tar
+	FRESH_ROOT=$(mktemp -d -p "$WORK" root.XXXXXX)
+	export FRESH_ROOT
+	trap 'rm -rf --one-file-system "$FRESH_ROOT"' EXIT
+	chmod 755 "$FRESH_ROOT"
+	write_sources_list "$WORK/sources.list"
+
+	if [[ ! -f $archive ]]; then
+		mirror=$(awk -v suite="$suite" '$3 == suite { print $2 }' "$WORK/sources.list")
+		proxy=$(apt-config dump --format '%v' Acquire::http::Proxy | head -n 1)
+		bootstrap() {
+			find "$FRESH_ROOT" -xdev -mindepth 1 -delete
+			http_proxy=${proxy:-${http_proxy:-}} quietly unshare --mount \
+				debootstrap --variant=minbase "$suite" "$FRESH_ROOT" "$mirror"
+		}
+		retry bootstrap
+		mkdir -p "$CACHE"
+		tar -cf "$archive.part" -C "$FRESH_ROOT" --exclude='./var/cache/apt/archives/*.deb' \
+			--exclude='./var/lib/apt/lists/*_*' .
+		mv "$archive.part" "$archive"
+		find "$FRESH_ROOT" -xdev -mindepth 1 -delete
+	fi
+
+	tar -xf "$archive" -C "$FRESH_ROOT"
+	cp "$WORK/sources.list" "$FRESH_ROOT/etc/apt/"
+	cp -L --remove-destination /etc/hosts /etc/resolv.conf "$FRESH_ROOT/etc/"
+	{
+		apt-config dump --no-empty Acquire | grep -E '^Acquire::(https?::|Check-|Languages)' || true
+		echo 'Acquire::Retries "5";'
+	} >"$FRESH_ROOT/etc/apt/apt.conf.d/90host"
+	echo force-unsafe-io >"$FRESH_ROOT/etc/dpkg/dpkg.cfg.d/unsafe-io"
+	printf '#!/bin/sh\nexit 101\n' >"$FRESH_ROOT/usr/sbin/policy-rc.d"
+	chmod +x "$FRESH_ROOT/usr/sbin/policy-rc.d"
+}
+
+# The same, with package lists, and with our debs as /srv/PACKAGE.deb.
+make_root_with_debs() {
+	local deb name
+	need_packages deb
+	make_root
+	for deb in "$DIST"/deb/*.deb; do
+		name=${deb##*/}
+		cp "$deb" "$FRESH_ROOT/srv/${name%%_*}.deb"
+	done
+	retry tests/packages/in-root apt-get -qq --error-on=any update
+}
