@@ -20,7 +20,7 @@ retry() {
 
 # The build that the ABI and the interface are read from. Sets REFERENCE.
 reference_build() {
-	REFERENCE=$WORK/reference
+	export REFERENCE=$WORK/reference
 	CC=gcc build build-release/reference -Dbuildtype=debug -Dcompat=true -Dtests=disabled -Dman=disabled
 }
 
@@ -63,9 +63,19 @@ write_sources_list() {
 	[[ -s $1 ]] || die "this step needs Debian, and apt has no source of it"
 }
 
+# bootstrap SUITE
+bootstrap() {
+	local mirror proxy
+	mirror=$(awk -v suite="$1" '$3 == suite { print $2 }' "$WORK/sources.list")
+	proxy=$(apt-config dump --format '%v%n' Acquire::http::Proxy | sed -n 1p)
+	find "$FRESH_ROOT" -xdev -mindepth 1 -delete
+	http_proxy=${proxy:-${http_proxy:-}} quietly unshare --mount \
+		debootstrap --variant=minbase "$1" "$FRESH_ROOT" "$mirror"
+}
+
 # make_root: a minimal Debian in $FRESH_ROOT, with this machine's mirrors. It goes when the step ends.
 make_root() {
-	local suite mirror proxy archive
+	local suite archive
 	((EUID == 0)) || die "this step uses debootstrap and chroot; run it as root"
 	suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
 	archive=$CACHE/root-$suite.tar
@@ -76,14 +86,7 @@ make_root() {
 	write_sources_list "$WORK/sources.list"
 
 	if [[ ! -f $archive ]]; then
-		mirror=$(awk -v suite="$suite" '$3 == suite { print $2 }' "$WORK/sources.list")
-		proxy=$(apt-config dump --format '%v' Acquire::http::Proxy | head -n 1)
-		bootstrap() {
-			find "$FRESH_ROOT" -xdev -mindepth 1 -delete
-			http_proxy=${proxy:-${http_proxy:-}} quietly unshare --mount \
-				debootstrap --variant=minbase "$suite" "$FRESH_ROOT" "$mirror"
-		}
-		retry bootstrap
+		retry bootstrap "$suite"
 		mkdir -p "$CACHE"
 		tar -cf "$archive.part" -C "$FRESH_ROOT" --exclude='./var/cache/apt/archives/*.deb' \
 			--exclude='./var/lib/apt/lists/*_*' .

@@ -50,6 +50,7 @@ declared_functions() {
 		succeeds rdmainfo snapshot --from "$snapshot"
 		assert_equal "$stderr" ''
 		# The paths of the values that are not as they were stored.
+		# shellcheck disable=SC2016 # jq's variables
 		succeeds jq -c --slurpfile old "$snapshot" '. as $new | $old[0] |
 			[paths(type | IN("string", "number", "boolean")) as $path |
 			select($path != ["schema_version"] and getpath($path) != ($new | getpath($path))) | $path]' <<<"$output"

@@ -32,7 +32,7 @@ setup_file() {
 @test "each command runs with only the declared dependencies" {
 	apt_install /srv/{rdmainfo,librdmainfo1}.deb
 	succeeds in_root rdmainfo __complete ''
-	for command in $(cut -f 1 <<<"$output"); do
+	for command in "${lines[@]%%$'\t'*}"; do
 		succeeds in_root rdmainfo "$command" --help
 	done
 	for command in overview devices devinfo ports gids pkeys counters topology predict snapshot; do
@@ -103,7 +103,8 @@ setup_file() {
 
 	apt_install /srv/rdmainfo-compat.deb
 	assert_contains "$output" 'Removing ibverbs-utils'
-	for program in $(cut -d ' ' -f 3 <<<"$stock"); do
+	mapfile -t programs <<<"$stock"
+	for program in "${programs[@]##* }"; do
 		succeeds in_root sh -ec 'ldd "/$0" && man "${0##*/}"' "$program"
 		assert_contains "$output" librdmainfo.so.1 'drop-in replacements'
 	done
