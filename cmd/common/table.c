@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Tables and trees, by libsmartcols. */
+#include <errno.h>
 #include <libsmartcols.h>
 #include <string.h>
 
@@ -19,10 +20,10 @@ static const struct {
 	{ "severity", "critical", "red" }, { "severity", "warning", "brown" },
 };
 
-/* With valid arguments, libsmartcols fails only for lack of memory. */
+/* libsmartcols fails only for lack of memory, and does not always say so. */
 static void must(int error)
 {
-	if (error)
+	if (error || errno == ENOMEM)
 		cli_fail("out of memory");
 }
 
@@ -95,6 +96,7 @@ void table_print(const struct cli *cli, const struct columns *columns, struct ro
 	struct libscols_line **lines = must_alloc(calloc(rows.count + 1, sizeof(void *)));
 
 	rows_prefetch(columns, rows);
+	errno = 0;
 	if (rows.count > part && !cli->raw)
 		measure(columns, rows, widths);
 	for (size_t first = 0; first < rows.count; first += part) {

@@ -98,9 +98,8 @@ static void redraw(const struct cli *cli, const struct columns *columns, struct 
 	fputs(CLEAR_SCREEN, stdout);
 	table_print(cli, columns, rows, NULL);
 	if (rows.count < total)
-		printf("%zu of %zu counters, the growing ones before others; narrow with --name or "
-		       "a "
-		       "device\n",
+		printf("%zu of %zu counters, the growing ones before others; narrow with "
+		       "--name or a device\n",
 		       rows.count, total);
 }
 

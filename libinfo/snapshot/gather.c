@@ -121,6 +121,7 @@ static int take_text(struct gathering *all, struct sender *sender, const char *t
 
 	while (!error && text < end) {
 		size_t before = document->size;
+		const char *next;
 		long taken;
 
 		if (!document->depth) {
@@ -147,7 +148,9 @@ static int take_text(struct gathering *all, struct sender *sender, const char *t
 		if (!document->problem && all->unfinished_bytes > MAX_UNFINISHED_BYTES)
 			document->problem = "too many snapshots are mixed line by line; have each "
 					    "node write a file of its own";
-		taken = document_add(document, text, (size_t)(end - text));
+		/* One that was cut short has no newline, so cat puts the next on its line. */
+		next = strstr(text + 1, SNAPSHOT_START);
+		taken = document_add(document, text, (size_t)((next ?: end) - text));
 		if (taken < 0)
 			return (int)taken;
 		text += taken;
@@ -156,7 +159,7 @@ static int take_text(struct gathering *all, struct sender *sender, const char *t
 			error = report(all, sender, document->problem);
 		else
 			all->other_bytes = 0;
-		if (!error && !document->depth)
+		if (!error && (!document->depth || text == next))
 			error = close_document(all, sender);
 	}
 	return error;
@@ -244,13 +247,17 @@ static bool take_heading(struct gathering *all, const char *line)
 static const char *begin_line(struct gathering *all, const char *line)
 {
 	const char *name = line + strspn(line, " \t");
-	size_t length = name_length(name, "._-");
+	size_t length = name_length(name, "._-@");
 	const char *rest = name + length;
 	struct sender *unnamed = all->heading ?: &all->nobody;
 
 	all->current = unnamed;
 	if (take_shell_message(all, line) || take_heading(all, line))
 		return NULL;
+	/* The one failure that ssh reports with no word of its own in front. */
+	if (!all->heading && (starts_with(name, "Connection closed by ") ||
+			      starts_with(name, "Connection reset by ")))
+		return (all->current = sender_named(all, "ssh", strlen("ssh"))) ? line : NULL;
 	if (starts_with(name, "rdmainfo snapshot: "))
 		rest = name + (length = strlen("rdmainfo snapshot"));
 	if (!length || *rest++ != ':' || isalnum((unsigned char)*rest))

@@ -63,3 +63,20 @@ gather() {
 		assert_contains "$output" '3 nodes not compared: node[1-3]: sent an error: ' 'exit code 1'
 	done
 }
+
+named_snapshot() {
+	rdmainfo snapshot --sysroot "$1" | jq -c ".hostname = \"$1\""
+}
+
+@test "ssh's own failures are listed" {
+	for failure in 'Connection closed by 192.0.2.4 port 22' 'root@node4: bash: rdmainfo: not found'; do
+		exits 2 rdmainfo diff --group < <(named_snapshot node1 && named_snapshot node2 && echo "$failure")
+		assert_contains "$output" '2 nodes alike' 'not compared' "$failure"
+	done
+}
+
+@test "a snapshot that is cut short does not swallow the next one on its line" {
+	exits 2 rdmainfo diff < <(named_snapshot node1 && named_snapshot node2 | head -c 5000
+		named_snapshot node3 && named_snapshot node4 && rdmainfo snapshot --sysroot node1)
+	assert_contains "$output" 'odd node: node3' 'node2: cut short'
+}

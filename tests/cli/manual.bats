@@ -21,7 +21,8 @@ page() {
 
 # has_words TEXT WORD...
 has_words() {
-	local word text=" ${1//[^-[:alnum:]_:=+]/ } "
+	local word text=" ${1//[^-[:alnum:]_:=+.]/ } "
+	text=${text//. / }
 	(($# > 1)) || fail "no words to look for" || return
 	for word in "${@:2}"; do
 		[[ $text == *" $word "* ]] || fail "$word is missing" || return

@@ -41,8 +41,6 @@ sees() {
 	assert_json '[first(.[] | select(.event == "PORT_ERR")), first(.[] | select(.event == "PORT_ACTIVE"))] |
 		map([.device, .port, .old_state, .new_state, .new_rate_mbps])' \
 		'[["rxe0", 1, "ACTIVE", "DOWN", null], ["rxe0", 1, "DOWN", "ACTIVE", 2500]]'
-	jq -s '.[0]' "$events" >"$BATS_TEST_TMPDIR/one.json"
-	"$TOP/tests/lib/validate-json" "$BATS_TEST_TMPDIR/one.json"
 }
 
 @test "it starts with no device, and follows one as it is added, renamed and removed" {

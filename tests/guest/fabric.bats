@@ -59,7 +59,9 @@ field() {
 as_list() {
 	local text=${1// or /,}
 	text=${text/2.5 Gbps/SDR} text=${text/5.0 Gbps/DDR} text=${text/10.0 Gbps/QDR}
-	echo "${text% (IBA extension)}"
+	text=${text% (IBA extension)}
+	# We list widths by their lanes.
+	echo "${text/4X,8X,12X,2X/2X,4X,8X,12X}"
 }
 
 @test "the neighbour and the subnet manager agree with smpquery and iblinkinfo" {
@@ -85,6 +87,13 @@ as_list() {
 	done
 	assert_json '.ports[0] | [.neighbor_type, .active_width]' '["switch", 1]'
 	assert_matches "$(on narrow iblinkinfo --line | grep '^0x.*"  *narrow"')" ' 1X .* 5\[ *\] "leaf01"'
+}
+
+@test "check says which end holds the narrow link down" {
+	exits 1 on narrow rdmainfo check --sysroot narrow --fabric --only link-rate --expect-rate 10 --json
+	assert_json '.findings | map(.id)' '["link-rate"]'
+	assert_contains "$output" leaf01 1X
+	succeeds on good rdmainfo check --sysroot good --fabric --only link-rate --expect-rate 10
 }
 
 @test "nothing is sent unless it is asked for" {
