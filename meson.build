@@ -64,6 +64,6 @@ subdir('schema')
 subdir('packaging/systemd')
 
 cmocka = dependency('cmocka', required: get_option('tests'))
-if cmocka.found() and import('fs').exists('tests/meson.build')
+if cmocka.found()
   subdir('tests')
 endif

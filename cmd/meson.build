@@ -55,9 +55,7 @@ endforeach
 compat_programs = {}
 
 foreach folder : ['counters', 'components', 'judge', 'snapshot', 'watch', 'pingpong']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach
 
 executable(

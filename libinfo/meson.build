@@ -1,4 +1,3 @@
-fs = import('fs')
 libinfo_includes = include_directories('.', 'include')
 libinfo_dependencies = [ibverbs, ibumad, json_c, libelf, libnl, libpci]
 libinfo_arguments = []
@@ -6,9 +5,7 @@ libinfo_sources = []
 libinfo_headers = files('include/rdmainfo/context.h', 'include/rdmainfo/object.h', 'include/rdmainfo/snapshot.h')
 
 foreach folder : ['util', 'source', 'model', 'components', 'judge', 'snapshot', 'traffic', 'watch']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach
 
 # The unit tests link this too, to reach what the version script hides.

@@ -16,19 +16,17 @@ if get_option('compat')
   pages += {'rdmainfo-compat.7': []}
 endif
 
-includes = []
-foreach name : ['compat-pingpong', 'device-options', 'exit-status', 'output-options', 'source-options']
-  if fs.exists('include' / name + '.scd')
-    includes += files('include' / name + '.scd')
-  endif
-endforeach
+includes = files(
+  'include/compat-pingpong.scd',
+  'include/device-options.scd',
+  'include/exit-status.scd',
+  'include/output-options.scd',
+  'include/source-options.scd',
+)
 
 foreach page, program : pages
-  if not fs.exists(page + '.scd')
-    continue
-  endif
   columns = []
-  if fs.read(page + '.scd').contains('@columns@')
+  if import('fs').read(page + '.scd').contains('@columns@')
     columns = custom_target(
       output: page + '.columns',
       command: [program, '--list-columns'],

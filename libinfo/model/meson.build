@@ -10,7 +10,6 @@ libinfo_sources += files(
   'host.c',
   'kinds.c',
   'object.c',
-  'pending.c',
   'pkey.c',
   'port-fabric.c',
   'port-netdev.c',
