@@ -3,9 +3,13 @@
 
 #include <inttypes.h>
 
+#include "util/json-row.h"
+
 void listing_print(const struct cli *cli, const struct view *view, struct rows rows,
 		   parent_fn parent_of, const char *host_key)
 {
+	struct rdmainfo_object *host = rdmainfo_host(cli->ctx);
+	struct json_object *row;
 	struct columns columns;
 
 	columns_choose(cli, view, &columns);
@@ -17,7 +21,12 @@ void listing_print(const struct cli *cli, const struct view *view, struct rows r
 	json_begin();
 	json_rows(rdmainfo_kind_name(view->kind), &columns, rows);
 	columns_named(RDMAINFO_HOST, host_key, &columns);
-	json_member("host", json_row(rdmainfo_host(cli->ctx), &columns));
+	row = json_row(host, &columns);
+	/* An empty list must not pass for "there are none" when it is "not known". */
+	if (json_row_explain(json_object_object_get(row, "unavailable"), host,
+			     rdmainfo_kind_name(view->kind)))
+		cli_fail("out of memory");
+	json_member("host", row);
 	json_end();
 }
 

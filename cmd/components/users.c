@@ -19,7 +19,6 @@ static bool is_selected(struct rdmainfo_object *user, struct rows devices)
 
 static int run(struct cli *cli)
 {
-
 	struct rdmainfo_object *host = rdmainfo_host(cli->ctx);
 	struct rows devices = rows_list(host, RDMAINFO_DEVICE);
 	struct rows all = rows_sorted(cli, RDMAINFO_USER, rows_list(host, RDMAINFO_USER));

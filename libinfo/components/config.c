@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "components/config.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
@@ -26,26 +27,114 @@ static const char *next_line(const char *text)
 	return *text ? text + 1 : text;
 }
 
-struct strings config_values(struct arena *arena, const char *text, const char *key)
+static const char *skip_blanks(const char *text)
 {
-	struct strings values = { 0 };
+	return text + strspn(text, " \t");
+}
 
+static const char *skip_byte_order_mark(const char *text)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+
+	return text && starts_with(text, mark) ? text + strlen(mark) : text;
+}
+
+/* What follows @key and one of @signs on this line, or NULL. */
+static const char *assigned(const char *line, const char *key, const char *signs)
+{
+	if (!starts_with(line, key))
+		return NULL;
+	line = skip_blanks(line + strlen(key));
+	return *line && strchr(signs, *line) ? skip_blanks(line + 1) : NULL;
+}
+
+static const char *copy_trimmed(struct arena *arena, const char *text, size_t length,
+				const char *blanks)
+{
+	while (length && strchr(blanks, text[length - 1]))
+		length--;
+	return arena_strndup(arena, text, length);
+}
+
+const char *config_nccl_value(struct arena *arena, const char *text, const char *key)
+{
 	for (; text && *text; text = next_line(text)) {
-		char *value;
-
-		text += strspn(text, " \t");
-		if (*text == '[')
-			break;
-		if (!starts_with(text, key))
-			continue;
-		text += strlen(key);
-		text += strspn(text, " \t");
-		if (*text != '=')
-			continue;
-		value = arena_strndup(arena, text + 1, strcspn(text + 1, "\n"));
-		strings_add(arena, &values, value ? trim(value) : NULL);
+		if (starts_with(text, key) && text[strlen(key)] == '=') {
+			text += strlen(key) + 1;
+			return arena_strndup(arena, text, strcspn(text, "\n"));
+		}
 	}
-	return values;
+	return NULL;
+}
+
+const char *config_ucx_value(struct arena *arena, const char *text, const char *key)
+{
+	static const char *const conditions[] = { "CPU vendor", "CPU model", "Product name" };
+	const char *value = NULL;
+	bool conditional = false;
+	size_t length = 0;
+
+	for (text = skip_byte_order_mark(text); text && *text; text = next_line(text)) {
+		text = skip_blanks(text);
+		conditional &= *text != '[';
+		for (size_t i = 0; i < ARRAY_SIZE(conditions); i++)
+			conditional |= !!assigned(text, conditions[i], "=:");
+		if (!conditional)
+			value = assigned(text, key, "=:") ?: value;
+	}
+	if (!value)
+		return NULL;
+	/* A comment starts at a semicolon after a blank. */
+	while (value[length] && value[length] != '\n' &&
+	       !(value[length] == ';' && isblank((unsigned char)*(value + length - 1))))
+		length++;
+	return copy_trimmed(arena, value, length, " \t\r");
+}
+
+/* Reads the "NAME VALUE" after -mca, and gives its end. */
+static const char *read_mca_option(struct arena *arena, const char *name, const char *key,
+				   const char **value)
+{
+	size_t name_length = strcspn(name, " \t\n");
+	const char *word = skip_blanks(name + name_length);
+	bool quoted = *word == '"' || *word == '\'';
+	size_t length =
+		quoted ? strcspn(word + 1, (char[]){ *word, '\n', '\0' }) : strcspn(word, " \t\n");
+
+	word += quoted;
+	if (name_length == strlen(key) && starts_with(name, key))
+		*value = arena_strndup(arena, word, length);
+	return word + length + (quoted && word[length] == word[-1]);
+}
+
+const char *config_mca_value(struct arena *arena, const char *text, const char *key)
+{
+	const char *value = NULL;
+
+	for (text = skip_byte_order_mark(text); text && *(text = skip_blanks(text));) {
+		const char *option = text + strspn(text, "-");
+		const char *rest = assigned(text, key, "=");
+
+		if (starts_with(text, "/*")) {
+			text = strstr(text + strlen("/*"), "*/");
+			text = text ? text + strlen("*/") : NULL;
+		} else if (option != text && starts_with(option, "mca ")) {
+			text = read_mca_option(arena, skip_blanks(option + strlen("mca")), key,
+					       &value);
+		} else {
+			if (rest)
+				value = copy_trimmed(arena, rest, strcspn(rest, "\n"), " \t");
+			text = next_line(text);
+		}
+	}
+	return value;
+}
+
+const char *config_line_end_advice(const char *value)
+{
+	return ends_with(value, "\r")
+		       ? "; the value ends in a carriage return: save the file with Unix line ends"
+		       : "";
 }
 
 const char *config_driver_name(char *line)
@@ -57,22 +146,36 @@ const char *config_driver_name(char *line)
 	return *line ? strsep(&line, " \t") : NULL;
 }
 
+static bool list_has(const char *list, const char *name, bool globs)
+{
+	while (*(list += strspn(list, ","))) {
+		size_t length = strcspn(list, ",");
+		char item[NAME_MAX];
+
+		snprintf(item, sizeof(item), "%.*s", (int)length, list);
+		if ((globs ? fnmatch(item, name, 0) : strcmp(item, name)) == 0)
+			return true;
+		list += length;
+	}
+	return false;
+}
+
 bool config_list_allows(const char *list, const char *name)
 {
-	static const char separators[] = ", \t\"";
-	bool negated = list && *list == '^', empty = true;
+	if (!list || strcmp(list, "all") == 0)
+		return true;
+	return *list == '^' ? !list_has(list + 1, name, true) : list_has(list, name, true);
+}
 
-	for (const char *at = negated ? list + 1 : list; at && *(at += strspn(at, separators));) {
-		size_t length = strcspn(at, separators);
-		char pattern[NAME_MAX];
+bool config_mca_allows(const char *list, const char *name)
+{
+	const char *items;
 
-		snprintf(pattern, sizeof(pattern), "%.*s", (int)length, at);
-		if (strcmp(pattern, "all") == 0 || fnmatch(pattern, name, 0) == 0)
-			return !negated;
-		at += length;
-		empty = false;
-	}
-	return negated || empty;
+	if (!list || !*list)
+		return true;
+	items = list + strspn(list, "^");
+	/* Open MPI refuses a list with a "^" further on. */
+	return !strchr(items, '^') && list_has(items, name, false) == (items == list);
 }
 
 struct strings config_module_files(struct arena *arena, const char *text, const char *name)

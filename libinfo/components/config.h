@@ -7,8 +7,19 @@
 /* The parts of @text between any of @separators, without the empty ones. NULL has none. */
 struct strings config_split(struct arena *arena, const char *text, const char *separators);
 
-/* The values that "KEY = value" lines give to @key, in order, up to the first [section]. */
-struct strings config_values(struct arena *arena, const char *text, const char *key);
+/* The value that a file gives to @key, or NULL. @text may be NULL. */
+
+/* The first line that starts with "KEY=". NCCL trims nothing, not even a carriage return. */
+const char *config_nccl_value(struct arena *arena, const char *text, const char *key);
+
+/* The last in an INI file. What a section sets for certain machines is left out. */
+const char *config_ucx_value(struct arena *arena, const char *text, const char *key);
+
+/* The last "KEY = value" or "-mca KEY value". Open MPI keeps a carriage return. */
+const char *config_mca_value(struct arena *arena, const char *text, const char *key);
+
+/* The end of a reason that blames Windows line ends, or "". */
+const char *config_line_end_advice(const char *value);
 
 /*
  * The name on a line of libibverbs.d, or NULL. As in libibverbs, a carriage return is part of it.
@@ -16,8 +27,11 @@ struct strings config_values(struct arena *arena, const char *text, const char *
  */
 const char *config_driver_name(char *line);
 
-/* Whether "a,b*" or "^a,b*" lets @name through. NULL, an empty list and "all" let everything. */
+/* Whether "a,b*" or "^a,b*" lets @name through. NULL and "all" let everything, "" nothing. */
 bool config_list_allows(const char *list, const char *name);
+
+/* Likewise for Open MPI, which knows no globs and no "all", and takes "" for everything. */
+bool config_mca_allows(const char *list, const char *name);
 
 /* The file of the kernel module @name in modules.dep or modules.builtin, then those it needs. */
 struct strings config_module_files(struct arena *arena, const char *text, const char *name);

@@ -79,9 +79,14 @@ void scan_add_unique(struct scan *scan, struct strings *list, const char *text)
 		strings_add(&scan->arena, list, text);
 }
 
+const char *scan_variable(const struct scan *scan, const char *name)
+{
+	return scan->ctx->live ? job_getenv(&scan->ctx->job, name) : NULL;
+}
+
 const char *scan_getenv(const struct scan *scan, const char *name)
 {
-	const char *value = scan->ctx->live ? job_getenv(&scan->ctx->job, name) : NULL;
+	const char *value = scan_variable(scan, name);
 
 	return value && *value ? value : NULL;
 }

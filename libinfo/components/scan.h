@@ -68,7 +68,10 @@ void table_put(struct scan *scan, struct lookup_table *table, const char *key, v
 const char *scan_format(struct scan *scan, const char *format, ...) PRINTF_LIKE(2);
 void scan_add_unique(struct scan *scan, struct strings *list, const char *text);
 
-/* NULL if it is unset or empty, and always in a sysroot. */
+/* NULL if it is unset, and always in a sysroot. */
+const char *scan_variable(const struct scan *scan, const char *name);
+
+/* Likewise, and NULL if it is empty. */
 const char *scan_getenv(const struct scan *scan, const char *name);
 
 /* The directories that a variable lists, made absolute. */

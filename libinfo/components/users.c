@@ -202,7 +202,8 @@ static void add_row(struct survey *survey, const char *device, struct holder *ho
 		set_process(&survey->scan, row, holder);
 	else
 		value_fail(object_set(row, "pid"), REASON_ABSENT,
-			   "the threads that made these objects have ended");
+			   "the threads that made these objects have ended, or are outside this "
+			   "PID namespace");
 	for (int type = 0; type < RESOURCE_TYPES; type++)
 		if (count_keys[type])
 			value_number(set_tracked(survey, row, count_keys[type]),

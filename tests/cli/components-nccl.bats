@@ -54,6 +54,24 @@ inspect() {
 	assert_equal "$(query 'select(.kind == "net") | .status')" not_selected
 }
 
+@test "nccl.conf is read as NCCL reads it, with no blanks, sections or Windows line ends" {
+	export LD_LIBRARY_PATH=$LIB NCCL_CONF_FILE=$WORK/nccl.conf
+	library "$LIB/libnccl-net-ofi.so" 'int ncclNetPlugin_v10 = 1;'
+	printf '[site]\nNCCL_NET_PLUGIN=ofi\n' >"$NCCL_CONF_FILE"
+	inspect
+	assert_row libnccl-net-ofi.so loadable
+	NCCL_NET_PLUGIN='' inspect
+	assert_row libnccl-net-ofi.so not_selected
+
+	echo 'NCCL_NET_PLUGIN = ofi' >"$NCCL_CONF_FILE"
+	inspect
+	assert_row libnccl-net-ofi.so not_selected NCCL_NET_PLUGIN=ofi
+
+	printf 'NCCL_NET_PLUGIN=ofi\r\n' >"$NCCL_CONF_FILE"
+	inspect
+	assert_row $'ofi\r' cannot_load 'carriage return'
+}
+
 @test "a plugin off the library path needs the environment, unless the core's run path has it" {
 	library "$LIB/libnccl-net.so" 'int ncclNetPlugin_v9 = 1;'
 	inspect --prefix "$WORK"

@@ -94,6 +94,7 @@ mapped() {
 @test "users of a tree are unknown" {
 	fixture mlx5-ib
 	succeeds rdmainfo users --sysroot "$ROOT" --json
-	assert_json '[.users, .host.unreadable_processes]' '[[], null]'
+	assert_json '[.users, .host.unreadable_processes, .host.unavailable.users.code]' \
+		'[[], null, "offline"]'
 	assert_contains "$stderr" 'running machine'
 }

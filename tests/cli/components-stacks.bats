@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # `components` on the installed stacks, against each one's own tool and the real loader.
+# shellcheck disable=SC2030,SC2031 # each test is meant to have variables of its own
 
 load ../lib/common
 load ../lib/components
@@ -44,6 +45,18 @@ assert_ucx_agrees() {
 	list --family ucx
 	assert_row libuct_ib.so.0 not_selected
 	assert_ucx_agrees ucx_info "$LIBDIR"
+}
+
+@test "ucx: ucx.conf means what it means to UCX, however it is written" {
+	local text
+	export UCX_CONFIG_DIR=$WORK
+	for text in '[site]\r\nUCX_MODULES: cma\r\n' '\xef\xbb\xbfUCX_MODULES=cma ; ib' \
+		'UCX_MODULES=cma, ib' 'UCX_MODULES=\n'; do
+		printf %b "$text" >"$WORK/ucx.conf"
+		list --family ucx
+		assert_row libuct_ib.so.0 not_selected
+		assert_ucx_agrees ucx_info "$LIBDIR"
+	done
 }
 
 @test "ucc: modules and version agree with ucc_info, and none for CUDA is an alarm" {
@@ -105,13 +118,38 @@ assert_ucx_agrees() {
 @test "openmpi: the environment wins over the user's file, and that over the system's" {
 	export HOME=$WORK
 	mkdir "$HOME/.openmpi"
-	printf '# mine\r\n\r\ncoll = ^han, adapt\r\n' >"$HOME/.openmpi/mca-params.conf"
+	printf '# mine\n\ncoll = ^han,adapt\n' >"$HOME/.openmpi/mca-params.conf"
 	list --family openmpi
 	assert_json '[.components[] | select(.kind == "coll" and .status != "loadable") | .name]' \
 		'["adapt", "han"]'
 	OMPI_MCA_coll=^tuned list --family openmpi
 	assert_json '.components[] | select(.kind == "coll" and .status != "loadable") | .reason' \
 		"\"'coll = ^tuned' in OMPI_MCA_coll leaves it out\""
+}
+
+assert_allocators_agree() {
+	list --family openmpi
+	assert_equal "$(query 'select(.kind == "allocator" and .status == "loadable") | .name')" \
+		"$("$WORK/allocators" 2>/dev/null | grep -oP '^mca_allocator_\K\w+' | sort)"
+}
+
+@test "openmpi: a parameter file selects what it selects for Open MPI, however it is written" {
+	local text file=$WORK/openmpi-mca-params.conf
+	cc -D_GNU_SOURCE -fPIC -o "$WORK/allocators" "$TOP/tests/fixtures/components/allocators.c" \
+		"$LIBDIR"/libopen-pal.so.??
+	export HOME=$WORK OPAL_SYSCONFDIR=$WORK
+	for text in '[site]\nallocator = basic\n' '\xef\xbb\xbfallocator = basic\n' \
+		'-mca pml ob1 --mca allocator "basic"\n' '/*\nallocator = basic\n*/\n' \
+		'allocator = ^basic, bucket\n' 'allocator = basic\r\n' 'allocator = ^basic\r\n'; do
+		printf %b "$text" >"$file"
+		assert_allocators_agree
+	done
+	assert_row mca_allocator_basic.so loadable 'fails to leave it out' 'carriage return'
+
+	OMPI_MCA_allocator='' assert_allocators_agree
+	echo 'allocator = bucket' >"${file%.conf}-override.conf"
+	OMPI_MCA_allocator=basic assert_allocators_agree
+	assert_row mca_allocator_basic.so not_selected override.conf
 }
 
 @test "oclgrind: the core and both runtimes are of the release that oclgrind prints" {

@@ -65,6 +65,15 @@ assert_loader_fails() {
 	assert_json '[.components[].status]' '["loadable", "loadable", "loadable", "loadable"]'
 }
 
+@test "where a part of a system lacks the configuration, selection is unknown" {
+	rm -r "${ROOT:?}/etc"
+	inspect
+	assert_row "librxe$SUFFIX" not_selected
+	rm "$ROOT$LIBDIR/libc.so.6"
+	inspect
+	assert_row "librxe$SUFFIX" unknown /etc/libibverbs.d
+}
+
 @test "a provider of another private ABI, whatever its file is called" {
 	sed -i "s/IBVERBS_PRIVATE_$ABI/IBVERBS_PRIVATE_17/" "$PROVIDERS/librxe$SUFFIX"
 	inspect

@@ -10,12 +10,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = strndup((const char *)data, size);
 	struct arena arena = { 0 };
-	struct strings values = config_values(&arena, text, "btl");
+	const char *values[] = { config_nccl_value(&arena, text, "btl"),
+				 config_ucx_value(&arena, text, "btl"),
+				 config_mca_value(&arena, text, "btl") };
 
-	for (size_t i = 0; i < values.count; i++) {
-		if (strchr(values.items[i], '\n'))
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
+		if (values[i] && strchr(values[i], '\n'))
 			abort();
-		config_list_allows(values.items[i], "openib");
+		config_list_allows(values[i], "openib");
+		config_mca_allows(values[i], "openib");
 	}
 	config_module_files(&arena, text, "siw");
 	for (char *rest = text; rest;) {

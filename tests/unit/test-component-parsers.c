@@ -32,16 +32,26 @@ static void maps_lines(void **state)
 
 static void assignments(void **state)
 {
-	struct strings values = config_values(
-		&arena, "#btl=a\nbtl_base=b\n\tbtl = ^c, d \r\nbtl\nbtl=e\n[gpu]\nbtl=f", "btl");
+	assert_string_equal(
+		config_nccl_value(&arena, "#A=a\n A=b\nA =c\nAB=d\n[x]\nA= e\r\nA=f", "A"), " e\r");
+	assert_null(config_nccl_value(&arena, "A", "A"));
 
-	assert_string_equal(strings_join(&arena, &values, "|"), "^c, d|e");
+	assert_string_equal(config_ucx_value(&arena, "A=a\n[x]\nCPU model=y\nA=b\nAB=c", "A"), "a");
+	assert_string_equal(config_ucx_value(&arena, "[x]\nCPU model=y\n[z]\n A: b;c ; d\r\n", "A"),
+			    "b;c");
+	assert_string_equal(config_ucx_value(&arena, "A=a\nA= ; b", "A"), "");
+
+	assert_string_equal(config_mca_value(&arena, "a=b\n\ta = ^c, d \nab=e\na\n/*\na=f", "a"),
+			    "^c, d");
+	assert_string_equal(config_mca_value(&arena, "-mca b 'c d' --mca a \"e\" -mca ab f", "a"),
+			    "e");
+	assert_null(config_mca_value(&arena, "# -mca a b\n-mca b \"", "a"));
 }
 
 static void allow_lists(void **state)
 {
 	assert_true(config_list_allows(NULL, "ib"));
-	assert_true(config_list_allows("", "ib"));
+	assert_false(config_list_allows("", "ib"));
 	assert_true(config_list_allows("all", "ib"));
 	assert_true(config_list_allows("cma,ib", "ib"));
 	assert_false(config_list_allows("cma,openib", "ib"));

@@ -157,17 +157,16 @@ static struct component *add_plugin(struct scan *scan, const struct install *ins
 static const char *setting(struct scan *scan, const char *name)
 {
 	const char *file = scan_getenv(scan, "NCCL_CONF_FILE");
-	struct strings values;
+	const char *value = scan_variable(scan, name);
 
-	if (scan_getenv(scan, name))
-		return scan_getenv(scan, name);
-	values = config_values(&scan->arena,
-			       file ? scan_text(scan, path_absolute(scan, file))
-				    : scan_home_text(scan, ".nccl.conf"),
-			       name);
-	if (!values.count)
-		values = config_values(&scan->arena, scan_text(scan, "/etc/nccl.conf"), name);
-	return values.count ? values.items[0] : NULL;
+	if (!value)
+		value = config_nccl_value(&scan->arena,
+					  file ? scan_text(scan, path_absolute(scan, file))
+					       : scan_home_text(scan, ".nccl.conf"),
+					  name);
+	if (!value)
+		value = config_nccl_value(&scan->arena, scan_text(scan, "/etc/nccl.conf"), name);
+	return value && *value ? value : NULL;
 }
 
 /* RCCL has kept NCCL's name for some types. */
@@ -196,9 +195,10 @@ static void load_named(struct scan *scan, const struct install *install,
 		/* Where there is no core, the run path that the name depends on is unknown. */
 		struct verdict verdict = {
 			install->core ? STATUS_CANNOT_LOAD : STATUS_UNKNOWN,
-			scan_format(scan, "%s names it, but %s%s is not found", type->variable,
+			scan_format(scan, "%s names it, but %s%s is not found%s", type->variable,
 				    name,
-				    strchr(name, '/') ? "" : scan_format(scan, " or %s", longer)),
+				    strchr(name, '/') ? "" : scan_format(scan, " or %s", longer),
+				    config_line_end_advice(name)),
 		};
 
 		plugin = module_add_fileless(scan, install, type->kind,

@@ -8,7 +8,7 @@
 #include "components/family.h"
 #include "util/text.h"
 
-#define MAX_PARAMETER_FILES 2
+#define MAX_PARAMETER_FILES 3
 
 /* How mca_FRAMEWORK_NAME_component starts in version 2.1 of the component architecture. */
 struct descriptor {
@@ -124,21 +124,21 @@ static const char *config_directory(struct scan *scan, const struct install *ins
 	return own;
 }
 
-/* The environment wins, then the user's file, and in a file the last line. */
+/* The first of @files overrides the environment, and that the others. */
 static const char *parameter(struct scan *scan, const struct parameter_file *files,
 			     const char *name, const char **origin)
 {
-	*origin = scan_format(scan, "OMPI_MCA_%s", name);
-	if (scan_getenv(scan, *origin))
-		return scan_getenv(scan, *origin);
-	for (int i = 0; i < MAX_PARAMETER_FILES; i++) {
-		struct strings values = config_values(&scan->arena, files[i].text, name);
+	const char *value = NULL;
 
+	for (int i = 0; !value && i < MAX_PARAMETER_FILES; i++) {
 		*origin = files[i].path;
-		if (values.count)
-			return values.items[values.count - 1];
+		value = config_mca_value(&scan->arena, files[i].text, name);
+		if (!value && !i) {
+			*origin = scan_format(scan, "OMPI_MCA_%s", name);
+			value = scan_variable(scan, *origin);
+		}
 	}
-	return NULL;
+	return value;
 }
 
 static void check_selection(struct scan *scan, const struct parameter_file *files,
@@ -146,9 +146,17 @@ static void check_selection(struct scan *scan, const struct parameter_file *file
 {
 	const char *origin, *list = parameter(scan, files, module->kind, &origin);
 
-	if (!config_list_allows(list, module->name))
-		component_deselect(scan, module, "'%s = %s' in %s leaves it out", module->kind,
-				   list, origin);
+	if (!list)
+		return;
+	if (!config_mca_allows(list, module->name))
+		component_deselect(scan, module, "'%s = %s' in %s leaves it out%s", module->kind,
+				   list, origin, config_line_end_advice(list));
+	else if (!module->verdict.reason &&
+		 !config_mca_allows(scan_format(scan, "%.*s", (int)strcspn(list, "\r"), list),
+				    module->name))
+		module->verdict.reason =
+			scan_format(scan, "'%s = %s' in %s fails to leave it out%s", module->kind,
+				    list, origin, config_line_end_advice(list));
 }
 
 static void add_built_in(struct scan *scan, const struct install *install,
@@ -233,9 +241,11 @@ static void add_modules(struct scan *scan, const struct install *install,
 
 static void find_modules(struct scan *scan, struct install *install)
 {
-	const char *system = scan_format(scan, "%s/openmpi-mca-params.conf",
-					 path_absolute(scan, config_directory(scan, install)));
+	const char *directory = path_absolute(scan, config_directory(scan, install));
+	const char *system = scan_format(scan, "%s/openmpi-mca-params.conf", directory);
+	const char *override = scan_format(scan, "%s/openmpi-mca-params-override.conf", directory);
 	const struct parameter_file files[MAX_PARAMETER_FILES] = {
+		{ override, scan_text(scan, override) },
 		{ "~/.openmpi/mca-params.conf", scan_home_text(scan, ".openmpi/mca-params.conf") },
 		{ system, scan_text(scan, system) },
 	};

@@ -63,18 +63,14 @@ static const char *setting(struct scan *scan, const struct install *install, con
 		scan_getenv(scan, "UCX_CONFIG_DIR"),
 		scan->ctx->live ? scan->working_directory : NULL,
 	};
-	const char *value = scan_getenv(scan, name);
+	const char *value = scan_variable(scan, name);
 
-	for (size_t i = ARRAY_SIZE(directories); !value && i--;) {
-		struct strings values;
-
-		if (!directories[i])
-			continue;
-		values = config_values(
-			&scan->arena,
-			scan_text(scan, scan_format(scan, "%s/ucx.conf", directories[i])), name);
-		value = values.count ? values.items[values.count - 1] : NULL;
-	}
+	for (size_t i = ARRAY_SIZE(directories); !value && i--;)
+		if (directories[i])
+			value = config_ucx_value(
+				&scan->arena,
+				scan_text(scan, scan_format(scan, "%s/ucx.conf", directories[i])),
+				name);
 	return value;
 }
 
@@ -137,7 +133,7 @@ static void find_modules(struct scan *scan, struct install *install)
 		&scan->arena, loader.scans ? setting(scan, install, "UCX_PLUGIN_PATH") : NULL, ":");
 	struct strings paths = { 0 };
 
-	if (!extra)
+	if (!extra || !*extra)
 		extra = compiled_in_directory(scan, install, false);
 	path_glob(scan, install->directory, "ucx/libuc*.so.0", &paths);
 	if (extra)

@@ -38,11 +38,12 @@ void verbs_find_devices(struct scan *scan, struct component *provider)
 {
 	struct objects devices = object_children(scan->host, RDMAINFO_DEVICE);
 
+	provider->devices = (struct strings){ 0 };
 	for_each_object(device, devices) {
 		const char *wanted = verbs_provider_of(device);
 		const char *name = object_text(device, "name");
 
 		if (wanted && name && strcmp(wanted, provider->name) == 0)
-			scan_add_unique(scan, &provider->devices, name);
+			strings_add(&scan->arena, &provider->devices, name);
 	}
 }

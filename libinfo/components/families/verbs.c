@@ -135,12 +135,15 @@ static void read_selection(struct scan *scan, struct loader *loader)
 	const char *variable = scan_getenv(scan, "RDMAV_DRIVERS") ? "RDMAV_DRIVERS" : "IBV_DRIVERS";
 	struct strings names = config_split(&scan->arena, scan_getenv(scan, variable), ":;");
 	struct strings files = { 0 };
+	int error = fs_list(scan->root, loader->config_directory, &scan->arena, &files);
 
 	for_each_string(name, names)
 		select_name(scan, loader, name, variable, 0);
-	if (fs_list(scan->root, loader->config_directory, &scan->arena, &files) == -EACCES)
+	/* A tree that is only part of a system may lack what the system has. */
+	if (error == -EACCES ||
+	    (error && !scan->ctx->live && loader->install->verdict.status == STATUS_UNKNOWN))
 		loader->unreadable =
-			scan_format(scan, "%s: %s", loader->config_directory, fs_strerror(-EACCES));
+			scan_format(scan, "%s: %s", loader->config_directory, fs_strerror(error));
 	/* Every file counts, whatever its suffix. */
 	for_each_string(file, files)
 		read_config_file(scan, loader,
@@ -241,7 +244,8 @@ static void explain_unused(struct scan *scan, struct loader *loader, struct comp
 		component_deselect(scan, provider,
 				   "libibverbs looks for lib%s%s, in %s and among the libraries",
 				   provider->name, loader->suffix, loader->provider_directory);
-	} else if (loader->unreadable && provider->verdict.status == STATUS_LOADABLE) {
+	} else if (loader->unreadable && (provider->verdict.status == STATUS_LOADABLE ||
+					  provider->verdict.status == STATUS_UNKNOWN)) {
 		provider->verdict =
 			(struct verdict){ STATUS_UNKNOWN,
 					  scan_format(scan, "what may select it cannot be read: %s",
