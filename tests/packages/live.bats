@@ -14,21 +14,29 @@ journal_has() {
 }
 
 has_booted() {
-	read -r INIT _ <"/proc/$1/task/$1/children" || true
-	[[ $INIT ]] && inside systemctl --quiet is-active basic.target 2>/dev/null
+	read -r INIT _ <"/proc/$UNSHARE/task/$UNSHARE/children" || true
+	[[ $INIT && -S /proc/$INIT/root/run/systemd/private ]] && inside systemctl start basic.target
 }
 
 setup_file() {
 	add_rxe rxe0 d0 192.0.2.1/24
+	# The journal is all that the units need, and the rest of a boot is slow under emulation.
+	rm -rf "${FRESH_ROOT:?}"/{etc,lib}/systemd/system/{sysinit,timers}.target.wants
 	# shellcheck disable=SC2016 # for the inner shell
-	container=other unshare --mount --pid --fork sh -ec '
+	container=other unshare --mount --pid --fork --kill-child sh -ec '
 		mount --bind "$0" "$0" && cd "$0"
 		mount --rbind /dev dev && mount -t sysfs -o ro sysfs sys && mount -t proc proc proc
 		mount -t tmpfs -o mode=755 tmpfs run
 		pivot_root . mnt && umount -l mnt
-		exec /lib/systemd/systemd --unit=basic.target' "$FRESH_ROOT" >/dev/null 2>&1 3>&- &
-	export INIT WAIT_SECONDS=300
-	wait_until has_booted $!
+		exec /lib/systemd/systemd --unit=basic.target --show-status=no' "$FRESH_ROOT" >/dev/null 2>&1 3>&- &
+	export INIT UNSHARE=$! WAIT_SECONDS=180
+	wait_until has_booted
+	inside systemctl start systemd-journald.service
+}
+
+# bats waits for it otherwise.
+teardown_file() {
+	kill -KILL "$UNSHARE"
 }
 
 teardown() {
