@@ -108,6 +108,8 @@ static void print_growth(struct cli *cli, struct rows rows)
 	struct rdmainfo_object *host = rdmainfo_host(cli->ctx);
 	bool on_screen = !cli->json && !cli->raw && isatty(STDOUT_FILENO);
 	struct view view = growth_view;
+	static size_t explained;
+	size_t unreadable = 0;
 	struct columns columns;
 
 	if (on_screen)
@@ -128,6 +130,14 @@ static void print_growth(struct cli *cli, struct rows rows)
 		table_print(cli, &columns, rows, NULL);
 		cli->no_headings |= rows.count > 0;
 	}
+	/* Reasons are given when they are news. On a screen the next table would wipe them. */
+	for (size_t i = 0; i < rows.count; i++)
+		unreadable += is_unreadable(rows.items[i], "value");
+	if (!cli->json && !on_screen && unreadable > explained) {
+		columns_named(RDMAINFO_COUNTER, "value", &columns);
+		explain_cells(&columns, rows);
+	}
+	explained = unreadable;
 	cli_flush();
 	free((void *)rows.items);
 }

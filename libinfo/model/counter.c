@@ -51,7 +51,7 @@ static int add_group(struct rdmainfo_object *parent, const char *group, struct v
 		counter = object_add_at(
 			parent, RDMAINFO_COUNTER,
 			arena_printf(object_arena(parent), "%s/%s/%s", parent->path, group, name),
-			0);
+			sizeof(bool));
 		if (value_text(object_set(counter, "name"), name) ||
 		    value_constant(object_set(counter, "group"), group))
 			return -ENOMEM;
@@ -92,13 +92,20 @@ static bool counts_words(struct rdmainfo_object *counter)
 	       (starts_with(name, "port_rcv_data") || starts_with(name, "port_xmit_data"));
 }
 
-/* On restricted functions each refused read also writes an error to the kernel's log. */
+/*
+ * On restricted functions each refused read also writes an error to the kernel's log. A counter
+ * that has ever answered is tried again, since its device may only have been resetting.
+ */
 static int unless_refused_before(struct rdmainfo_object *counter, struct value *out)
 {
 	struct rdmainfo_object *earlier = object_in_baseline(counter);
 	const struct value *before = earlier ? object_peek(earlier, out->field) : NULL;
+	bool *has_answered = counter->data;
 
-	return before && before->reason == REASON_REFUSED ? value_copy(out, before) : 0;
+	if (!before)
+		return 0;
+	*has_answered = !before->reason || (earlier->data && *(bool *)earlier->data);
+	return before->reason == REASON_REFUSED && !*has_answered ? value_copy(out, before) : 0;
 }
 
 static int parse_count(const char *text, struct value *out)

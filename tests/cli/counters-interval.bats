@@ -146,3 +146,16 @@ rows_of() {
 		assert_contains "$stderr" interval
 	done
 }
+
+@test "a counter that was refused for a while comes back" {
+	follow 0.1
+	set_counter symbol_error 'N/A (no PMA)'
+	wait_until grep -q 'no PMA' "$SAMPLES"
+	set_counter symbol_error 4242
+	wait_until grep -q '"value":4242' "$SAMPLES"
+}
+
+@test "a log says once why a counter is unreadable" {
+	faulty '*/mlx5_0/*/VL15_dropped=EINVAL' table counters mlx5_0 --interval 0.01 --count 3
+	assert_equal "$(grep -c 'VL15_dropped: Invalid argument' <<<"$stderr")" 1
+}
