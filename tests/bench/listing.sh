@@ -3,7 +3,16 @@
 # A ratio above 1 is how many times faster rdmainfo is. ROUNDS and SIZES change the defaults.
 set -euo pipefail
 tests=$(realpath "$(dirname "$0")/..")
-[[ ${RDMAINFO_GUEST:-} ]] || GUEST_ENV='ROUNDS SIZES' exec "$tests/guest/boot" "$0"
+if [[ -z ${RDMAINFO_GUEST:-} ]]; then
+	meson install -C "${BUILD:?run this through ./dev bench}" --destdir staged --strip >/dev/null
+	GUEST_ENV='ROUNDS SIZES' exec "$tests/guest/boot" "$0"
+fi
+
+# Installed like the stock programs, since a build folder's run path costs each start many lookups.
+cp -a "$BUILD"/staged/usr/bin/rdmainfo* /usr/bin/
+cp -a "$BUILD"/staged/usr/lib/*-linux-gnu /usr/lib/
+ldconfig
+PATH=/usr/bin:/usr/sbin
 
 # shellcheck source=tests/lib/guest.bash
 source "$tests/lib/guest.bash"
