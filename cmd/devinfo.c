@@ -151,10 +151,17 @@ static void print_device(struct rdmainfo_object *device, const struct layout *la
 {
 	bool opened = !strcmp(text_of(device, "verbs_status") ?: "", "ok");
 	struct rows ports = rows_list(device, RDMAINFO_PORT);
+	const char *code, *message;
 
 	print_escaped(stdout, text_of(device, "name"));
 	putchar('\n');
 	print_fields(device, &layout->device, 2, layout->value_column, opened);
+	if (verbose && !rdmainfo_why(device, "verbs_problem", &code, &message) &&
+	    !strcmp(code, "offline")) {
+		print_label("limits", 2, layout->value_column);
+		print_escaped(stdout, message);
+		putchar('\n');
+	}
 	for (size_t i = 0; i < ports.count; i++) {
 		printf("  port %" PRIu64 "\n", number_of(ports.items[i], "port", 0));
 		print_fields(ports.items[i], &layout->port, 4, layout->value_column, opened);

@@ -74,6 +74,14 @@ static bool is_option(const char *word, const char *short_form, const char *long
 	return !strcmp(word, short_form) || !strcmp(word, long_form);
 }
 
+static bool takes_argument(const char *option)
+{
+	if (option[1] != '-')
+		return option[1] && strpbrk(option, "ox") == option + strlen(option) - 1;
+	return is_option(option, "--sysroot", "--from") ||
+	       is_option(option, "--output", "--sort") || !strcmp(option, "--exclude");
+}
+
 /* Takes the command out of @words, where shared options may come before it. */
 static const char *take_command(char **words, int count)
 {
@@ -85,8 +93,7 @@ static const char *take_command(char **words, int count)
 				words[i] = words[i + 1];
 			return word;
 		}
-		i += is_option(word, "--sysroot", "--from") || is_option(word, "-o", "--output") ||
-		     is_option(word, "-x", "--sort") || !strcmp(word, "--exclude");
+		i += takes_argument(word);
 	}
 	return !count || words[0][0] == '-' ? DEFAULT_COMMAND : NULL;
 }

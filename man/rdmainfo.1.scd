@@ -109,7 +109,8 @@ codes, and remove or change none.
 *RDMAINFO_TIMEOUT_MS*
 	How long a device may take over one read; the default is 2000. A device whose firmware
 	hangs costs this time once. Its other firmware reads are then skipped, and the other devices
-	are shown. Loading the providers may take ten times as long.
+	are shown. Loading the providers may take ten times as long. Files that the kernel
+	answers from its own memory, such as GUIDs, GIDs and the description, have no limit.
 
 *NO_COLOR*
 	If not empty, there is no colour unless *--color=always* is given.

@@ -64,6 +64,8 @@ void explain_gaps(const struct cli *cli, enum rdmainfo_kind kind, struct rows ro
 		if (is_unreadable(host, "devices"))
 			cli_fail("cannot list the devices: %s", message);
 		cli_warn("no RDMA devices: %s", message);
+	} else if (!rows_list(host, RDMAINFO_DEVICE).count) {
+		cli_warn("every device is excluded");
 	}
 	if (kind == RDMAINFO_DEVICE)
 		return;

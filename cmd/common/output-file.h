@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The standard output as a file that appears whole or not at all. These end the command on failure. */
+/* The standard output as a file that appears whole or not at all. A failure ends the command. */
 #pragma once
 
 /*

@@ -10,14 +10,18 @@
 #include "model/verbs-report.h"
 #include "util/text.h"
 
+static bool is_iwarp(struct rdmainfo_object *port)
+{
+	return object_is(port->parent, "node_type", "RNIC");
+}
+
 /* An empty slot is all zeros, or on InfiniBand the subnet prefix and zeros. */
 static bool is_in_use(struct rdmainfo_object *port, const struct in6_addr *gid)
 {
 	if (gid->s6_addr32[2] || gid->s6_addr32[3])
 		return true;
 	/* iWARP keeps a MAC address in the first six bytes. */
-	return !IN6_IS_ADDR_UNSPECIFIED(gid) && !IN6_IS_ADDR_LINKLOCAL(gid) &&
-	       object_is(port->parent, "node_type", "RNIC");
+	return !IN6_IS_ADDR_UNSPECIFIED(gid) && !IN6_IS_ADDR_LINKLOCAL(gid) && is_iwarp(port);
 }
 
 /* Its `data` is whether its netdev is known to be the port's. */
@@ -50,7 +54,7 @@ static int add_from_verbs(struct rdmainfo_object *port, const struct ibv_gid_ent
 	if (slot && !first->gid_index && first->ndev_ifindex &&
 	    first->ndev_ifindex == entry->ndev_ifindex)
 		*(bool *)slot->data = true;
-	if (entry->gid_type < ARRAY_SIZE(types))
+	if (entry->gid_type < ARRAY_SIZE(types) && (entry->gid_type || !is_iwarp(port)))
 		value_text(object_set(slot, "type"), types[entry->gid_type]);
 	return value_address(object_set(slot, "gid"), AF_INET6, &gid);
 }
@@ -130,6 +134,8 @@ static int parse_type(const char *text, struct value *out)
 
 static int read_type(struct rdmainfo_object *slot, struct value *out)
 {
+	if (is_iwarp(slot->parent))
+		return value_fail(out, REASON_NOT_APPLICABLE, "an iWARP GID has no type");
 	/* There is no other type there, and kernels before 4.4 have no file for it. */
 	if (object_is(slot->parent, "link_layer", "InfiniBand"))
 		return value_text(out, "IB");

@@ -162,22 +162,24 @@ static int read_bond(struct rdmainfo_object *port, struct value *out)
 				   : value_fail(out, REASON_NOT_APPLICABLE, "it is not in a bond");
 }
 
+static int parse_members(const char *text, struct value *out)
+{
+	struct arena *arena = object_arena(out->object);
+	struct strings members = { 0 };
+	char *name;
+
+	for (char *rest = arena_strdup(arena, text); rest && (name = strtok_r(rest, " ", &rest));)
+		strings_add(arena, &members, name);
+	return value_texts(out, &members);
+}
+
 static int read_bond_members(struct rdmainfo_object *port, struct value *out)
 {
 	const struct value *bond = object_get(port, "bond");
-	struct value text = { .object = port };
-	struct strings members = { 0 };
-	char *rest, *name;
 
 	if (bond->reason)
 		return value_copy(out, bond);
-	if (attribute_read(port, netdev_file(port, bond->text, "bonding/slaves"), &text))
-		return -ENOMEM;
-	if (text.reason)
-		return value_copy(out, &text);
-	for (rest = (char *)text.text; (name = strtok_r(rest, " ", &rest));)
-		strings_add(object_arena(port), &members, name);
-	return value_texts(out, &members);
+	return attribute_read(port, netdev_file(port, bond->text, "bonding/slaves"), out);
 }
 
 static const char *cidr_of(struct arena *arena, const struct ifaddrs *entry)
@@ -281,7 +283,7 @@ const struct rdmainfo_field port_netdev_fields[] = {
 	{ "bond", .help = "the bond that the interface is, or is in", .applies = if_it_has_a_netdev,
 	  .read = read_bond },
 	{ "bond_members", .help = "the interfaces in that bond", .type = RDMAINFO_STRINGS,
-	  .read = read_bond_members },
+	  .traits = FIELD_FIRMWARE, .parse = parse_members, .read = read_bond_members },
 	{ "addresses", .help = "IP addresses of the interface or its bond",
 	  .type = RDMAINFO_STRINGS, .traits = FIELD_INDIVIDUAL, .applies = if_it_has_a_netdev,
 	  .read = read_addresses },

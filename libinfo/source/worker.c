@@ -103,6 +103,14 @@ pid_t worker_start(const struct root *root, int *socket)
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
 		return -errno;
+	/* If the caller's stdout is closed, its output must not come here in its place. */
+	*socket = fcntl(sockets[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	pid = *socket < 0 ? -errno : 0;
+	close(sockets[0]);
+	if (pid) {
+		close(sockets[1]);
+		return pid;
+	}
 	/* The caller's signal handlers must never run in the worker. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -111,10 +119,9 @@ pid_t worker_start(const struct root *root, int *socket)
 		serve(sockets[1], *root);
 	if (pid < 0) {
 		pid = -errno;
-		close(sockets[0]);
+		close(*socket);
 	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	close(sockets[1]);
-	*socket = sockets[0];
 	return pid;
 }

@@ -55,9 +55,9 @@ static int look(struct port_memory *memory, enum aspect aspect, const struct dev
 		if (!object_number(port, "port", &number) || number != memory->number)
 			continue;
 		read_aspect(port, aspect);
-		tree_freeze(tree);
+		tree_freeze(port->tree);
 		memory->seen[aspect] = port;
-		return tree->arena.exhausted ? -ENOMEM : 0;
+		return object_arena(port)->exhausted ? -ENOMEM : 0;
 	}
 	tree_free(tree);
 	return error;
@@ -134,12 +134,16 @@ static void compare_links(struct rdmainfo_object *event, struct rdmainfo_object 
 	}
 }
 
-static bool has_slot(struct objects slots, struct rdmainfo_object *wanted, const char *key)
+/* Both lists ascend, so @slots is consumed as the walk goes. */
+static bool has_slot(struct objects *slots, struct rdmainfo_object *wanted, const char *key)
 {
-	for_each_object(slot, slots)
-		if (value_equal(object_get(slot, "index"), object_get(wanted, "index")) &&
-		    value_equal(object_get(slot, key), object_get(wanted, key)))
-			return true;
+	for (; slots->count; slots->items++, slots->count--) {
+		uint64_t index = object_get(*slots->items, "index")->number;
+
+		if (index >= object_get(wanted, "index")->number)
+			return index == object_get(wanted, "index")->number &&
+			       value_equal(object_get(*slots->items, key), object_get(wanted, key));
+	}
 	return false;
 }
 
@@ -157,7 +161,7 @@ static void list_surplus(struct rdmainfo_object *event, const char *key, const s
 		const char *type = table->kind == RDMAINFO_GID ? object_text(slot, "type") : NULL;
 		const char *entry;
 
-		if (has_slot(other_slots, slot, table->key))
+		if (has_slot(&other_slots, slot, table->key))
 			continue;
 		entry = in_words(arena, object_get(slot, table->key));
 		strings_add(arena, &entries, entry);

@@ -100,3 +100,11 @@ load ../lib/listing
 	json pkeys
 	assert_json '.pkeys[] | [.port, .pkey]' '[2, 65535]'
 }
+
+@test "an iWARP GID is a MAC address, and is not called RoCE" {
+	fixture irdma
+	plant 'irdma0/node_type = 4: RNIC' 'irdma0/ports/1/gid_attrs/types/0 = IB/RoCE v1' \
+		'irdma0/ports/1/gids/0 = 6805:ca01:0203:0000:0000:0000:0000:0000'
+	json gids
+	assert_json '.gids[0] | [.gid, .type, .ip]' '["6805:ca01:203::", null, null]'
+}
