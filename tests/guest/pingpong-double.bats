@@ -50,7 +50,7 @@ setup() {
 }
 
 @test "an xsrq server gives up on a client that never comes, and the other is told" {
-	serve rdmainfo-pingpong --clients 2 --timeout 1
+	serve rdmainfo-pingpong --clients 2 --timeout "$PATIENCE"
 	client 1 rdmainfo-pingpong -J --transport xsrq --timeout 10m
 	has code=peer_gone
 	ends server 1

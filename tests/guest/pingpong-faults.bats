@@ -28,7 +28,7 @@ long_run() {
 
 # refused CODE TEXT [OPTION]...: a server fails before it listens.
 refused() {
-	exits 1 timeout 30 rdmainfo-pingpong -J "${@:3}"
+	exits 1 timeout "$WAIT_SECONDS" rdmainfo-pingpong -J "${@:3}"
 	has code="$1"
 	assert_contains "$stderr" "$2"
 }
@@ -79,7 +79,7 @@ refused() {
 
 @test "a killed stock peer is noticed" {
 	serve ibv_rc_pingpong -e -d rxe0 -g 1 -n 100000000
-	start client rdmainfo-pingpong -J -e -d rxe1 -n 100000000 --timeout 2 127.0.0.1
+	start client rdmainfo-pingpong -J -e -d rxe1 -n 100000000 --timeout "$PATIENCE" 127.0.0.1
 	await_traffic
 	kill -KILL "${PIDS[server]}"
 	ends client 1
@@ -87,10 +87,10 @@ refused() {
 }
 
 @test "a peer that hangs runs into the timeout" {
-	long_run --timeout 2
+	long_run --timeout "$PATIENCE"
 	kill -STOP "${PIDS[server]}"
 	ends client 1
-	assert_contains "$stderr" "stopped answering" "timed out after 2 s"
+	assert_contains "$stderr" "stopped answering" "timed out after $PATIENCE s"
 }
 
 @test "Ctrl-C prints what was measured, and tells the peer" {
@@ -106,8 +106,8 @@ refused() {
 	local transport
 	drop_all
 	for transport in rc ud; do
-		serve rdmainfo-pingpong -J -e -d rxe0 --timeout 2
-		client 1 rdmainfo-pingpong -J -e -d rxe1 --transport $transport --timeout 2
+		serve rdmainfo-pingpong -J -e -d rxe0 --timeout "$PATIENCE"
+		client 1 rdmainfo-pingpong -J -e -d rxe1 --transport $transport --timeout "$PATIENCE"
 		has code=dropped
 		assert_contains "$stderr" "RDMA traffic" "ping"
 		ends server 1
@@ -116,7 +116,7 @@ refused() {
 }
 
 @test "a lost uc packet ends the run" {
-	long_run --transport uc --timeout 2
+	long_run --transport uc --timeout "$PATIENCE"
 	drop_all
 	ends client 1
 	has code=lost
@@ -136,7 +136,7 @@ refused() {
 	SHAPED=1
 	tc qdisc add dev veth0 root tbf rate 1gbit burst 600 limit 100000
 	serve rdmainfo-pingpong -e -d rxe0
-	client 1 rdmainfo-pingpong -J -e -d rxe1 --timeout 3
+	client 1 rdmainfo-pingpong -J -e -d rxe1 --timeout "$PATIENCE"
 	has code=mtu
 }
 
@@ -190,7 +190,7 @@ refused() {
 	ends server 1
 
 	serve ibv_uc_pingpong -e -d rxe0 -g 1
-	client 1 rdmainfo-pingpong --timeout 2
+	client 1 rdmainfo-pingpong --timeout "$PATIENCE"
 	assert_contains "$stderr" "transport, size or MTU mismatch"
 }
 

@@ -13,11 +13,13 @@ setup_file() {
 
 # call BYTES EXPECTED: sends them, and stays connected until the server has said EXPECTED.
 call() {
-	local connection
+	local connection said
+	IFS= read -rd '' said <"$BATS_TEST_TMPDIR/server.err" || true
 	exec {connection}<>/dev/tcp/127.0.0.1/18515
+	# The server may hang up before the last byte, and SIGPIPE must not end the test.
 	# shellcheck disable=SC2059 # the bytes are written as escapes
-	printf "$1" >&"$connection"
-	wait_until has_said server "$2"
+	(printf "$1" >&"$connection") || true
+	wait_until has_said server "$2" ${#said}
 	exec {connection}>&-
 }
 
@@ -42,9 +44,14 @@ call() {
 }
 
 @test "a silent connection is dropped at the timeout, before or after its address" {
-	serve rdmainfo-pingpong --timeout 1
-	call '0000:' "was silent until the timeout"
-	call "0000:000011:A00000:$GID\\0" "was silent for 0.5 s"
+	local early
+	# The real client gets half of this for each step too.
+	serve rdmainfo-pingpong --timeout 6
+	exec {early}<>/dev/tcp/127.0.0.1/18515
+	printf 0000: >&"$early"
+	call "0000:000011:A00000:$GID\\0" "was silent for 3 s"
+	wait_until has_said server "was silent until the timeout"
+	exec {early}>&-
 	client 0 rdmainfo-pingpong -n 3
 	ends server 0
 }
@@ -62,7 +69,7 @@ call() {
 	has code=limit
 	client 1 rdmainfo-pingpong -J -s 64K --depth 16 --check
 	assert_contains "$stderr" "--max-memory"
-	client 0 rdmainfo-pingpong -s 1M -n 1
+	client 0 rdmainfo-pingpong -s 1M -n 1 --warmup 0
 	ends server 0
 }
 
@@ -76,7 +83,7 @@ call() {
 }
 
 @test "--keep-open serves any client after another, leaks no descriptor, and holds no device" {
-	local first last
+	local first
 	serve rdmainfo-pingpong --keep-open -J -n 5
 	client 0 rdmainfo-pingpong -n 3 --transport ud
 	wait_until is_idle
@@ -85,14 +92,18 @@ call() {
 	client 1 ibv_rc_pingpong
 	client 0 rdmainfo-pingpong -n 4 -e -q 2
 	wait_until is_idle
-	last=("/proc/${PIDS[server]}"/fd/*)
-	((${#last[@]} <= ${#first[@]})) || fail "from ${#first[@]} to ${#last[@]} descriptors"
-	succeeds timeout 20 rdma link delete rxe0
+	wait_until holds_at_most ${#first[@]}
+	succeeds timeout "$WAIT_SECONDS" rdma link delete rxe0
 	add_rxe again d0
 	client 0 rdmainfo-pingpong -n 6
 	kill "${PIDS[server]}"
 	ends server 143
 	assert_json '.error.code // .results[0].iterations' '3, 5, "gid", 4, 6'
+}
+
+holds_at_most() {
+	local descriptors=("/proc/${PIDS[server]}"/fd/*)
+	((${#descriptors[@]} <= $1))
 }
 
 is_idle() {

@@ -50,14 +50,18 @@ three_ways() {
 	three_ways srq
 }
 
-@test "with no options an ordinary user gets a routable GID, and the same table on both sides" {
+@test "with no path given an ordinary user gets a routable GID, and the same table on both sides" {
 	serve setpriv --reuid=65534 --regid=65534 --clear-groups rdmainfo pingpong
-	client 0 setpriv --reuid=65534 --regid=65534 --clear-groups rdmainfo pingpong
+	client 0 setpriv --reuid=65534 --regid=65534 --clear-groups rdmainfo pingpong -n 20
 	assert_contains "$stderr" "using rxe0:1, GID 1 (::ffff:192.0.2.1, RoCE v2)"
-	assert_matches "$output" 'MEAN +MIN +P50 +P99 +P99.9 +MAX +THROUGHPUT.rc +4 KiB +1000 '
+	assert_matches "$output" 'MEAN +MIN +P50 +P99 +P99.9 +MAX +THROUGHPUT.rc +4 KiB +20 '
 	local table=$output
 	ends server 0
 	assert_equal "$output" "$table"
+
+	# In one process: two that poll take turns at the scheduler's pace.
+	succeeds as_user rdmainfo pingpong --loopback -d rxe0 -J
+	has iterations=1000 warmup=100
 }
 
 @test "a sweep doubles the size, and its figures agree with each other" {
@@ -86,9 +90,19 @@ three_ways() {
 	assert_json '.results[0].queue_pairs' '1, 1, 1, 255, 1'
 }
 
+# Whether 4 KiB or more wait in a connection to port 18515.
+has_unread_records() {
+	grep -qE ':4853 [0-9A-F:]+ 01 [0-9A-F]{8}:0000[1-9A-F]' /proc/net/tcp /proc/net/tcp6
+}
+
 @test "a server with no options follows a stock srq client, and the client's kind of GID" {
 	serve rdmainfo-pingpong -e -J
-	client 0 ibv_srq_pingpong -e -d rxe0 -g 1 -q 3
+	# The server tells srq by a prompt second record, which a starved client may send late.
+	kill -STOP "${PIDS[server]}"
+	start client ibv_srq_pingpong -e -d rxe0 -g 1 -q 3 127.0.0.1
+	wait_until has_unread_records
+	kill -CONT "${PIDS[server]}"
+	ends client 0
 	ends server 0
 	has transport=srq queue_pairs=3 iterations=1000 warmup=100
 
@@ -104,8 +118,8 @@ three_ways() {
 }
 
 @test "a timed run lasts its time, and shows progress on a terminal only" {
-	succeeds rdmainfo-pingpong --loopback -d rxe0 -J --duration 400ms -s 8
-	assert_json '.results[0] | .elapsed_ns >= 4e8 and .iterations > 1'
+	succeeds rdmainfo-pingpong --loopback -d rxe0 -J --duration 1 -s 8
+	assert_json '.results[0] | .elapsed_ns >= 1e9 and .iterations > 1'
 	refute_contains "$stderr" "round trips"
 	succeeds script -qec "rdmainfo-pingpong --loopback -d rxe0 --duration 1.5 --histogram" /dev/null
 	assert_matches "$output" '4096 bytes: [0-9]+ round trips in'
@@ -135,7 +149,8 @@ three_ways() {
 	serve rdmainfo-pingpong -e --keep-open
 	client 0 rdmainfo-pingpong -e -d rxe1 -n 5 --tclass 104 --hop-limit 7 --pkey-index 0
 	assert_contains "$stderr" "the kernel replaces --hop-limit"
-	client 1 rdmainfo-pingpong -e -d rxe1 -n 5 --timeout 2
+	client 1 rdmainfo-pingpong -e -d rxe1 -n 5 --timeout "$PATIENCE" -J
+	has code=dropped
 	tc -batch - <<<$'qdisc del dev veth0 root\nqdisc del dev veth1 root'
 }
 

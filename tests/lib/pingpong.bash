@@ -3,6 +3,10 @@
 
 DROP_IN=$BUILD/cmd/compat
 declare -gA PIDS
+# Two peers on a starved emulator can be very slow. Only a test that fails waits this long.
+WAIT_SECONDS=120
+# The --timeout of a test that runs into it. The peers must also meet within it.
+PATIENCE=5
 
 teardown() {
 	stop_all
@@ -47,11 +51,11 @@ client() {
 	ends client "$1"
 }
 
-# has_said NAME TEXT: whether it has written that to stderr.
+# has_said NAME TEXT [OFFSET]: whether it has written that to stderr, from that offset on.
 has_said() {
 	local text
 	IFS= read -rd '' text <"$BATS_TEST_TMPDIR/$1.err" || true
-	[[ $text == *"$2"* ]]
+	[[ ${text:${3:-0}} == *"$2"* ]]
 }
 
 # stop_all: ends all that `start` began. Bats shows what they wrote if the test fails.
