@@ -113,8 +113,9 @@ which are powers of 1024.
 	bits.
 
 *--pkey-index* _N_
-	The index of the partition key. The server finds the same partition in its
-	own table.
+	The index of the partition key. By default that of the first full member's
+	key, or 0 if there is none or the peer is a stock program. The server finds
+	the same partition in its own table.
 
 *--hop-limit* _N_
 	The hop limit in the global header: 64 by default. On RoCE v2 the kernel
@@ -147,7 +148,9 @@ which are powers of 1024.
 
 *--loopback*
 	Test each active port of this node, or those of *-d*, against itself. One
-	process drives both ends. The packets stay inside the adapter.
+	process drives both ends. The packets stay inside the adapter. Without *-d*,
+	a port that cannot be opened, has no GID or is not a channel adapter is
+	skipped with a note; the run fails if that leaves none.
 
 *--far-dev* _DEVICE_[:_PORT_]
 	With *--loopback*, test against this other port, through the cables.
@@ -176,7 +179,8 @@ What the device lacks is refused by name.
 	Report the device's clock cycles between the completions of receives.
 
 *-j*, *--dm*
-	Keep the messages in the device's memory.
+	Keep the messages in the device's memory. This sets *MLX5_SCATTER_TO_CQE* to
+	0, without which mlx5 cannot receive a small message there.
 
 *-N*, *--new-send*, *--new_send*
 	Post with the *ibv_wr_post*(3) calls.
@@ -223,7 +227,8 @@ the codes in JSON and in the library:
 	A size or an MTU is above a port's, or the path drops only full packets.
 
 *unsupported*
-	The device, the build or the stock protocol lacks what was asked for.
+	The device, the build or the stock protocol lacks what was asked for, or the
+	device is iWARP.
 
 *memlock*
 	The locked-memory limit is too low.

@@ -160,6 +160,9 @@ static void configure(struct cli *cli)
 	if (device && rdmainfo_select(cli->ctx, device))
 		cli_usage_error("%s", rdmainfo_error(cli->ctx));
 
+	/* <rdmainfo/pingpong.h> says why. */
+	if (switches[RDMAINFO_PINGPONG_DEVICE_MEMORY])
+		setenv("MLX5_SCATTER_TO_CQE", "0", 1);
 	rdmainfo_set_timeout(cli->ctx, OPEN_TIMEOUT_MS);
 	cli_check(cli, rdmainfo_pingpong_new(cli->ctx, &test));
 	for (size_t i = 0; i < OPTION_COUNT; i++)

@@ -155,10 +155,7 @@ static void print_json(const struct cli *cli, const struct rdmainfo_pingpong *te
 	}
 	json_begin();
 	json_member("results", results);
-	if (failure)
-		json_member("error", failure);
-	else
-		fputs(",\n  \"error\": null", stdout);
+	json_member("error", failure);
 	json_end();
 }
 

@@ -99,6 +99,9 @@ static bool apply(const struct stock_option *option, struct rdmainfo_pingpong *t
 		command->device = optarg;
 		return true;
 	}
+	/* <rdmainfo/pingpong.h> says why. */
+	if (option->sets == SETS(DEVICE_MEMORY))
+		setenv("MLX5_SCATTER_TO_CQE", "0", 1);
 	if ((option->letter == 'g' && value < 0) ||
 	    !rdmainfo_pingpong_set(test, option->sets, value))
 		return true;

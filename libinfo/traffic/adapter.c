@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "traffic/end.h"
+#include "traffic/partition.h"
 
 static int open_device(struct end *end)
 {

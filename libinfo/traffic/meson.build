@@ -10,6 +10,7 @@ libinfo_sources += files(
   'loopback.c',
   'memory.c',
   'native.c',
+  'partition.c',
   'payload.c',
   'queues.c',
   'record.c',

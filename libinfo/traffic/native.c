@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "traffic/partition.h"
 #include "traffic/session.h"
 
 static void set_reach(struct frame *frame, const struct reach *reach)
@@ -123,6 +124,7 @@ int native_client(struct session *session)
 	struct shape shape = shape_from_options(end, end->queues.shape.transport);
 	struct frame frame;
 
+	shape.pkey_index = partition_choose(end);
 	if (path_from_options(end, MAX_MTU) || send_hello(session, &shape) ||
 	    receive(session, FRAME_ACCEPT, &frame))
 		return -1;
@@ -178,31 +180,6 @@ static int agree_on_transport(struct session *session, const struct frame *hello
 	return 0;
 }
 
-/* The same partition may have another index on each node. */
-static int agree_on_pkey(struct session *session, unsigned int theirs, uint32_t *index)
-{
-	struct rdmainfo_pingpong *test = session->test;
-	struct end *end = &session->end;
-	int found = given(test, PKEY_INDEX) ? (int)option(test, PKEY_INDEX)
-					    : MAX(site_find_pkey(test, &end->site, theirs), 0);
-	unsigned int own = 0;
-
-	if (end_query_pkey(end, found, &own))
-		return -1;
-	if ((own ^ theirs) & PKEY_PARTITION)
-		return fail(test, CAUSE_PKEY,
-			    "choose a --pkey-index of a partition that both nodes are in; "
-			    "'rdmainfo pkeys' lists them",
-			    "P_Key mismatch: the server's %s:%u does not use the client's 0x%04x",
-			    end->site.device, end->site.port, theirs);
-	if (!((own | theirs) & PKEY_FULL_MEMBER))
-		return fail(test, CAUSE_PKEY,
-			    "make one of them a full member in the subnet manager",
-			    "both ports are limited members of partition 0x%04x", theirs);
-	*index = found;
-	return 0;
-}
-
 static int accept_client(struct session *session)
 {
 	struct rdmainfo_pingpong *test = session->test;
@@ -216,7 +193,7 @@ static int accept_client(struct session *session)
 	struct reach peer = get_reach(&hello);
 
 	if (session_settle(session, &peer, false) || path_from_options(end, MAX_MTU) ||
-	    agree_on_pkey(session, frame_get(&hello, TAG_PKEY), &shape.pkey_index))
+	    partition_join(end, test->ctx, frame_get(&hello, TAG_PKEY), &shape.pkey_index))
 		return -1;
 	end->path = (struct path){
 		.mtu = MIN(end->path.mtu, frame_get(&hello, TAG_MTU)),

@@ -38,6 +38,11 @@ static enum scope scope_of(const union ibv_gid *gid)
 	return IN6_IS_ADDR_LINKLOCAL(&ip) ? SCOPE_LINK_LOCAL : SCOPE_IPV6;
 }
 
+bool gid_is_ipv4(const union ibv_gid *gid)
+{
+	return scope_of(gid) == SCOPE_IPV4;
+}
+
 static const uint8_t *ip_bytes(const struct sockaddr *address)
 {
 	if (address->sa_family == AF_INET)
@@ -201,6 +206,10 @@ static int assess(struct rdmainfo_pingpong *test, struct rdmainfo_object *port,
 	if (site_require_active(test, port))
 		return -1;
 
+	if (object_is(port->parent, "node_type", "RNIC"))
+		return fail(test, CAUSE_UNSUPPORTED, "test it with rping",
+			    "%s is an iWARP device, which connects only through the RDMA CM",
+			    site->device);
 	if (!object_is(port->parent, "verbs_status", "ok")) {
 		const struct value *problem = object_get(port->parent, "verbs_problem");
 
@@ -258,6 +267,32 @@ static bool is_at(struct rdmainfo_object *port, const struct site *site)
 	struct site own = bare_site(port);
 
 	return own.port == site->port && !strcmp(own.device, site->device);
+}
+
+struct rdmainfo_object *site_port(struct rdmainfo_ctx *ctx, const struct site *site)
+{
+	struct objects ports = object_descendants(rdmainfo_host(ctx), RDMAINFO_PORT);
+
+	for_each_object(port, ports)
+		if (is_at(port, site))
+			return port;
+	return NULL;
+}
+
+bool site_is_named(const struct rdmainfo_pingpong *test)
+{
+	return test->ctx->patterns != NULL;
+}
+
+bool site_has_infiniband(struct rdmainfo_pingpong *test)
+{
+	struct objects ports = object_descendants(rdmainfo_host(test->ctx), RDMAINFO_PORT);
+
+	for_each_object(port, ports)
+		if (object_is(port, "link_layer", "InfiniBand") &&
+		    object_is(port, "state", "ACTIVE"))
+			return true;
+	return false;
 }
 
 int site_choose(struct rdmainfo_pingpong *test, struct rdmainfo_ctx *ctx, const struct reach *peer,
@@ -336,31 +371,4 @@ const char *site_format(const struct site *site, char text[SITE_TEXT_SIZE])
 			 site->gid_index, gid_text(&site->reach.gid),
 			 gid_type_names[site->reach.type]);
 	return text;
-}
-
-int site_find_pkey(struct rdmainfo_pingpong *test, const struct site *site, unsigned int pkey)
-{
-	struct objects ports = object_descendants(rdmainfo_host(test->ctx), RDMAINFO_PORT);
-	int found = -1;
-
-	for_each_object(port, ports) {
-		if (!is_at(port, site))
-			continue;
-
-		struct objects entries = object_children(port, RDMAINFO_PKEY);
-
-		for_each_object(entry, entries) {
-			uint64_t value, index;
-
-			if (!object_number(entry, "pkey", &value) ||
-			    !object_number(entry, "index", &index) ||
-			    (value ^ pkey) & PKEY_PARTITION)
-				continue;
-			if (value & PKEY_FULL_MEMBER)
-				return index;
-			if (found < 0)
-				found = index;
-		}
-	}
-	return found;
 }

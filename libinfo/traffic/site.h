@@ -43,6 +43,17 @@ int site_on_port(struct rdmainfo_pingpong *test, struct rdmainfo_object *port,
 int site_choose(struct rdmainfo_pingpong *test, struct rdmainfo_ctx *ctx, const struct reach *peer,
 		const struct site *within, struct site *site);
 
+/* The site's port in @ctx, or NULL. */
+struct rdmainfo_object *site_port(struct rdmainfo_ctx *ctx, const struct site *site);
+
+/* Whether the caller has selected devices, as -d does. */
+bool site_is_named(const struct rdmainfo_pingpong *test);
+
+/* Whether a selected port is InfiniBand and active. */
+bool site_has_infiniband(struct rdmainfo_pingpong *test);
+
+bool gid_is_ipv4(const union ibv_gid *gid);
+
 /* Fails if no packet can pass between the two. */
 int reach_verify(struct rdmainfo_pingpong *test, const struct reach *local,
 		 const struct reach *peer);
@@ -51,11 +62,3 @@ int reach_verify(struct rdmainfo_pingpong *test, const struct reach *local,
 #define SITE_TEXT_SIZE 192
 const char *site_format(const struct site *site, char text[SITE_TEXT_SIZE]);
 #define site_text(site) site_format(site, (char[SITE_TEXT_SIZE]){ 0 })
-
-/* The index of a P_Key in the site's table, or -1. Full membership is preferred. */
-int site_find_pkey(struct rdmainfo_pingpong *test, const struct site *site, unsigned int pkey);
-
-enum {
-	PKEY_FULL_MEMBER = 0x8000,
-	PKEY_PARTITION = 0x7fff,
-};

@@ -109,17 +109,20 @@ static int read_srq_records(struct channel *channel, struct address addresses[SR
 	return 0;
 }
 
-/* A RoCE port has no LID, and an InfiniBand port always has one. */
-static struct reach reach_of(const struct address *address)
+/* An InfiniBand port always has a LID. A RoCE port has none, but irdma reports 1. */
+static struct reach reach_of(const struct address *address, bool expects_roce)
 {
-	return (struct reach){ address->lid ? GID_INFINIBAND : GID_ROCE_ANY, address->gid };
+	bool roce = !address->lid || gid_is_ipv4(&address->gid) ||
+		    (expects_roce && address->lid == 1 && gid_is_set(&address->gid));
+
+	return (struct reach){ roce ? GID_ROCE_ANY : GID_INFINIBAND, address->gid };
 }
 
 static int connect_lanes(struct session *session, uint32_t first, const struct address *addresses,
 			 uint32_t count)
 {
 	struct end *end = &session->end;
-	struct reach peer = reach_of(addresses);
+	struct reach peer = reach_of(addresses, end->site.reach.type != GID_INFINIBAND);
 
 	if (path_from_options(end, STOCK_MTU) ||
 	    reach_verify(session->test, &end->site.reach, &peer))
@@ -301,8 +304,8 @@ static int identify_transport(struct session *session, const struct record *firs
 int stock_server(struct session *session, const struct record *first)
 {
 	struct address addresses[SRQ_RECORDS] = { first->address };
-	struct reach peer = reach_of(addresses);
 	struct rdmainfo_pingpong *test = session->test;
+	struct reach peer = reach_of(addresses, !site_has_infiniband(test));
 	struct channel *channel = session->channels;
 	const struct transport *transport;
 	uint32_t count = 1;

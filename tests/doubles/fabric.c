@@ -3,7 +3,8 @@
  * Gives a Soft-RoCE device what it lacks: XRC, on-demand paging, device memory and timestamps.
  * The device still answers queries, but the queues are the double's own, and it carries RC and XRC
  * messages between processes through files in the folder $FABRIC. $FABRIC/log names the kinds of
- * memory and the paths that were used. With $FABRIC_LID the port is InfiniBand.
+ * memory and the paths that were used. With $FABRIC_LID the port has that LID, and is InfiniBand
+ * if sysfs says so. P_Keys come from sysfs too. The device $FABRIC_NO_GIDS has no GID.
  */
 #include <dlfcn.h>
 
@@ -31,6 +32,45 @@ static uint32_t own_lid(void)
 	const char *text = getenv("FABRIC_LID");
 
 	return text ? strtoul(text, NULL, 10) : 0;
+}
+
+/* A test can mount its own files over these. */
+static bool read_port_file(struct ibv_context *context, const char *name, char text[static 32])
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/ports/1/%s", context->device->ibdev_path, name);
+
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		return false;
+	require(fgets(text, 32, file));
+	fclose(file);
+	return true;
+}
+
+int ibv_query_pkey(struct ibv_context *context, uint8_t port_num, int index, __be16 *pkey)
+{
+	char name[32], text[32];
+
+	snprintf(name, sizeof(name), "pkeys/%d", index);
+	if (!read_port_file(context, name, text))
+		return -1;
+	*pkey = htobe16(strtoul(text, NULL, 16));
+	return 0;
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): libibverbs' name
+ssize_t _ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_entry *entries,
+			     size_t max_entries, uint32_t flags, size_t entry_size)
+{
+	typeof(_ibv_query_gid_table) *query_real = dlsym(RTLD_NEXT, "_ibv_query_gid_table");
+	const char *bare = getenv("FABRIC_NO_GIDS");
+
+	if (bare && !strcmp(bare, context->device->name))
+		return 0;
+	return query_real(context, entries, max_entries, flags, entry_size);
 }
 
 static struct ibv_xrcd *open_xrcd(struct ibv_context *context,
@@ -217,6 +257,12 @@ int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
 
 	require(attr->qp_state == qp->state + 1);
 	require(attr_mask == (IBV_QP_STATE | required_mask(qp->qp_type, attr->qp_state)));
+	if (attr->qp_state == IBV_QPS_INIT) {
+		__be16 pkey = 0;
+
+		require(!ibv_query_pkey(qp->context, attr->port_num, attr->pkey_index, &pkey));
+		node->pkey = be16toh(pkey);
+	}
 	if (attr->qp_state == IBV_QPS_RTR) {
 		((struct queue_pair *)qp)->path = *path;
 		node->peer_qpn = attr->dest_qp_num;
@@ -268,10 +314,12 @@ static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port
 		      size_t size)
 {
 	int error = real.query_port(context, port, attributes, size);
+	char layer[32];
 
-	if (own_lid()) {
+	attributes->lid = own_lid();
+	attributes->pkey_tbl_len = 4;
+	if (read_port_file(context, "link_layer", layer) && !strcmp(layer, "InfiniBand\n")) {
 		attributes->link_layer = IBV_LINK_LAYER_INFINIBAND;
-		attributes->lid = own_lid();
 		attributes->flags = 0;
 	}
 	return error;

@@ -54,6 +54,10 @@ enum rdmainfo_pingpong_option {
 	RDMAINFO_PINGPONG_IMPLICIT_ODP,
 	RDMAINFO_PINGPONG_PREFETCH,
 	RDMAINFO_PINGPONG_TIMESTAMPS,
+	/**
+	 * Set MLX5_SCATTER_TO_CQE=0 in the environment first. Otherwise mlx5 delivers a small
+	 * message by copying it to the receive's address, which in device memory is no pointer.
+	 */
 	RDMAINFO_PINGPONG_DEVICE_MEMORY,
 	RDMAINFO_PINGPONG_NEW_SEND,
 	RDMAINFO_PINGPONG_CC_UNPROTECTED,
@@ -117,6 +121,7 @@ bool rdmainfo_pingpong_is_listening(const struct rdmainfo_pingpong *test);
 /**
  * Tests each active port with no other node: against itself or, if @far is not NULL, against the
  * best of the ports that this second context selects. One port's failure does not stop the rest.
+ * If the test's context selects no device, ports that cannot be used are skipped with a notice.
  */
 int rdmainfo_pingpong_loopback(struct rdmainfo_pingpong *test, struct rdmainfo_ctx *far);
 

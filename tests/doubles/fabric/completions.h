@@ -70,6 +70,13 @@ static int post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *request, struc
 	return 0;
 }
 
+static bool scatters_to_cqe(void)
+{
+	const char *setting = getenv("MLX5_SCATTER_TO_CQE");
+
+	return !setting || strcmp(setting, "0") != 0;
+}
+
 static bool take_completion(struct completion_queue *cq, struct ibv_wc *completion)
 {
 	struct receive_queue *queue = cq->receives;
@@ -94,6 +101,8 @@ static bool take_completion(struct completion_queue *cq, struct ibv_wc *completi
 		.byte_len = message->length,
 		.qp_num = message->qpn,
 	};
+	/* mlx5 would copy a small message to the receive's address, as if that were a pointer. */
+	require(message->length > 32 || !regions[piece->lkey].device_memory || !scatters_to_cqe());
 	if (!completion->status)
 		memcpy(bytes_of(piece), message->bytes, message->length);
 	inbox->head++;

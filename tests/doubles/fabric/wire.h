@@ -23,6 +23,7 @@ enum {
 	/* Numbers that need all their digits on the wire. */
 	QPN_BASE = 0xfe0000,
 	SRQN_BASE = 0xfd0000,
+	FULL_MEMBER = 0x8000,
 	PATIENCE_S = 20, /* stands for the retries of a real sender */
 };
 
@@ -38,6 +39,7 @@ struct node {
 	uint64_t domain;
 	uint32_t lid, peer_qpn, send_psn, receive_psn, inbox, cq;
 	union ibv_gid gid;
+	uint16_t pkey;
 
 	atomic_bool armed;
 	uint32_t channel;
@@ -139,6 +141,7 @@ static void transmit(uint32_t qpn, const struct ibv_ah_attr *path, uint32_t srqn
 	require(to->peer_qpn == qpn && to->receive_psn == from->send_psn);
 	require(path->dlid == to->lid && (path->is_global || to->lid));
 	require(!path->is_global || !memcmp(path->grh.dgid.raw, to->gid.raw, sizeof(to->gid.raw)));
+	require(!((from->pkey ^ to->pkey) & ~FULL_MEMBER) && (from->pkey | to->pkey) & FULL_MEMBER);
 	require(length <= MAX_MESSAGE);
 
 	struct node *inbox = node_at(xrc ? srqn - SRQN_BASE : to->inbox);

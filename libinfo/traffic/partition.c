@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "traffic/partition.h"
+
+#include "model/object.h"
+
+enum {
+	ANY_PARTITION = 0,
+};
+
+/* The index of the partition's first full key, or else of its first limited one, or else 0. */
+static uint32_t find_index(struct rdmainfo_object *port, unsigned int partition)
+{
+	uint32_t limited = UINT32_MAX;
+
+	if (!port)
+		return 0;
+
+	struct objects entries = object_children(port, RDMAINFO_PKEY);
+
+	for_each_object(entry, entries) {
+		uint64_t pkey, index;
+
+		if (!object_number(entry, "pkey", &pkey) ||
+		    !object_number(entry, "index", &index) ||
+		    (partition != ANY_PARTITION && (pkey & PKEY_PARTITION) != partition))
+			continue;
+		if (pkey & PKEY_FULL_MEMBER)
+			return index;
+		if (limited == UINT32_MAX)
+			limited = index;
+	}
+	return limited == UINT32_MAX ? 0 : limited;
+}
+
+/* Two limited members cannot talk, and a tenant's nodes are limited in the default partition. */
+uint32_t partition_choose(struct end *end)
+{
+	struct rdmainfo_pingpong *test = end->test;
+	__be16 first = 0;
+
+	if (given(test, PKEY_INDEX))
+		return option(test, PKEY_INDEX);
+	if (ibv_query_pkey(end->context, end->site.port, 0, &first) ||
+	    be16toh(first) & PKEY_FULL_MEMBER)
+		return 0;
+
+	uint32_t index = find_index(site_port(test->ctx, &end->site), ANY_PARTITION);
+
+	if (index)
+		notify(test, RDMAINFO_NOTICE_INFO,
+		       "using P_Key index %u, since index 0 of %s:%u is not a full member's", index,
+		       end->site.device, end->site.port);
+	return index;
+}
+
+/* The same partition may have another index on each port. */
+int partition_join(struct end *end, struct rdmainfo_ctx *ctx, unsigned int theirs, uint32_t *index)
+{
+	struct rdmainfo_pingpong *test = end->test;
+	unsigned int own = 0;
+
+	*index = given(test, PKEY_INDEX)
+			 ? option(test, PKEY_INDEX)
+			 : find_index(site_port(ctx, &end->site), theirs & PKEY_PARTITION);
+	if (end_query_pkey(end, *index, &own))
+		return -1;
+	if ((own ^ theirs) & PKEY_PARTITION)
+		return fail(test, CAUSE_PKEY,
+			    "choose a --pkey-index of a partition that both ports are in; "
+			    "'rdmainfo pkeys' lists them",
+			    "P_Key mismatch: %s:%u does not use its peer's 0x%04x",
+			    end->site.device, end->site.port, theirs);
+	if (!((own | theirs) & PKEY_FULL_MEMBER))
+		return fail(
+			test, CAUSE_PKEY,
+			"choose another partition with --pkey-index, or make one of them a full "
+			"member in the subnet manager",
+			"both ports are limited members of partition 0x%04x", theirs);
+	return 0;
+}

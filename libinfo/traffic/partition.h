@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Which P_Key each end uses. */
+#pragma once
+
+#include "traffic/end.h"
+
+enum {
+	PKEY_FULL_MEMBER = 0x8000,
+	PKEY_PARTITION = 0x7fff,
+};
+
+/* For the end that leads: --pkey-index, or else the first key that is a full member's, or 0. */
+uint32_t partition_choose(struct end *end);
+
+/* For the end that answers, whose port is in @ctx: its index of the partition of @theirs. */
+int partition_join(struct end *end, struct rdmainfo_ctx *ctx, unsigned int theirs, uint32_t *index);
