@@ -43,12 +43,6 @@ run_tap() {
 	note "$(grep -c '^ok ' "$tap") tests passed"
 }
 
-# The bats files that run the commands on sysfs trees. The others build programs for this machine,
-# or compare with the libraries that it has.
-fixture_tests() {
-	printf '%s\n' tests/cli/*.bats | grep -vE '/(components-.*|install|compatibility|completions?)\.bats'
-}
-
 # The distribution's own entries among this machine's apt sources, as "URI SUITE".
 distribution_sources() {
 	# shellcheck disable=SC2016 # apt's variables
