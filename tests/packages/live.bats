@@ -50,7 +50,7 @@ teardown() {
 	succeeds inside "${user[@]}" ibv_devinfo
 	assert_contains "$output" rxe0 PORT_ACTIVE
 
-	inside "${user[@]}" rdmainfo pingpong --quiet >/dev/null 3>&- &
+	inside "${user[@]}" rdmainfo pingpong >/dev/null 3>&- &
 	wait_until is_listening 18515
 	succeeds inside "${user[@]}" rdmainfo pingpong -n 100 --json 127.0.0.1
 	assert_json '[.error, .results[0].iterations]' '[null, 100]'
