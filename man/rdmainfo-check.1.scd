@@ -37,6 +37,8 @@ not given are left alone, unless *NCCL_IB_HCA* or *UCX_NET_DEVICES* names them.
 
 *--expect-ports* _N_
 	Expect at least _N_ active ports, at the expected rate if there is one.
+	Management ports do not count. Where adapters share PCIe switches with GPUs,
+	only the ports of that fabric do.
 
 *--expect-rate* _GBPS_
 	Expect at least this rate, in Gb/s, on the compute fabric. That is the ports that share a

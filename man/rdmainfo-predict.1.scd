@@ -18,7 +18,8 @@ Neither library is run. The output names the releases whose rules it follows. A 
 NCCL, as in HPC-X or for EFA, may choose otherwise. Of the dma-buf route, only the adapter's half is
 probed; the GPU's driver must support it too.
 
-With *--sysroot*, devices are taken to open, and the variables are the caller's.
+With *--sysroot*, devices are taken to open, and the variables are the caller's. With *--from*, they
+are the snapshot's, and a line on stderr says so if the caller has set any.
 
 # OPTIONS
 

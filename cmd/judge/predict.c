@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Which ports and GIDs NCCL and UCX will choose. */
 #include <string.h>
+#include <unistd.h>
 
 #include "common/report.h"
 
@@ -81,6 +82,19 @@ static void print_json(const struct cli *cli, struct rows predictions, struct ro
 	free((void *)predictions.items);
 }
 
+static void warn_of_unused_variables(void)
+{
+	for (char **entry = environ; *entry; entry++) {
+		if (!strncmp(*entry, "NCCL_", strlen("NCCL_")) ||
+		    !strncmp(*entry, "UCX_", strlen("UCX_"))) {
+			cli_warn("--from goes by the snapshot's variables, and ignores yours, such "
+				 "as %.*s",
+				 (int)strcspn(*entry, "="), *entry);
+			return;
+		}
+	}
+}
+
 static int run(struct cli *cli)
 {
 	struct rdmainfo_object *host = rdmainfo_host(cli->ctx);
@@ -88,6 +102,8 @@ static int run(struct cli *cli)
 
 	if (export_only && cli->json)
 		cli_usage_error("give only one of --export and --json");
+	if (cli->snapshot)
+		warn_of_unused_variables();
 	advice = rows_list(host, RDMAINFO_ADVICE);
 	if (export_only)
 		return print_exports(advice);

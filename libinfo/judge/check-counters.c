@@ -10,6 +10,8 @@
 /* What a bit error rate of 1e-12 comes to, the limit in the InfiniBand specification. */
 #define TOLERATED_AN_HOUR 120
 #define SECONDS_AN_HOUR 3600
+/* Fewer errors than this say nothing about their rate. */
+#define LEAST_GROWTH 10
 
 struct watched {
 	const char *name;
@@ -97,7 +99,8 @@ static bool grows_too_fast(struct judge *judge, struct node_port *port,
 	}
 	judge->looked = true;
 	rate = object_get(counter, "per_second");
-	return delta->number && (rate->reason || rate->real * SECONDS_AN_HOUR > watched->tolerated);
+	return delta->number >= (watched->tolerated ? LEAST_GROWTH : 1) &&
+	       (rate->reason || rate->real * SECONDS_AN_HOUR > watched->tolerated);
 }
 
 static void watch(struct judge *judge, struct node_port *port, const struct watch_list *list,

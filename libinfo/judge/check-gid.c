@@ -22,7 +22,7 @@ bool has_own_gids(struct judge *judge, struct node_port *port)
 static bool is_asked_of(struct judge *judge, const struct stack *stack,
 			const struct node_port *port)
 {
-	return port->active && !stack->disabled(&judge->node) &&
+	return port->active && port_is_for_jobs(port) && !stack->disabled(&judge->node) &&
 	       list_allows(stack->list(&judge->node), port->device_name, port->number);
 }
 
@@ -149,7 +149,7 @@ void check_gid_route(struct judge *judge, struct node_port *port)
 {
 	struct gid best;
 
-	if (!port->active || !port_is_roce(port))
+	if (!port->active || !port_is_roce(port) || !port_is_for_jobs(port))
 		return;
 	if (port->blame & BLAME_GID) {
 		judge->idle = "gid-index has the cause";

@@ -39,20 +39,36 @@ static const char *link_fix(struct judge *judge, const struct node_port *port)
 	return "# check the cable, the module and the switch's port";
 }
 
+static bool awaits_manager(const struct node_port *port)
+{
+	return object_is(port->object, "state", "INIT") ||
+	       object_is(port->object, "state", "ARMED");
+}
+
+/* A second subnet manager may take a running fabric over. */
+static const char *manager_fix(struct judge *judge, const struct node_port *port)
+{
+	for_each_port(other, judge->node.ports)
+		if (other->infiniband && other->role != ROLE_INTERNAL &&
+		    (other->active ||
+		     (awaits_manager(other) && number_or_0(other->object, "sm_lid"))))
+			return SAY("sminfo -C %s -P %ld # a manager has been here: read its log, "
+				   "and start no second one",
+				   QUOTE(port->device_name), port->number);
+	return "systemctl start opensm # on one node of the fabric, unless a switch runs the "
+	       "manager";
+}
+
 void check_subnet_manager(struct judge *judge, struct node_port *port)
 {
-	uint64_t manager;
-
 	if (!port->infiniband || !is_down(judge, port) || port->role == ROLE_IDLE_VF ||
-	    !(object_is(port->object, "state", "INIT") ||
-	      object_is(port->object, "state", "ARMED")))
+	    !awaits_manager(port))
 		return;
-	manager = number_or_0(port->object, "sm_lid");
 	REPORT(judge, port, CRITICAL,
 	       "the link is up, but no subnet manager has activated the port",
-	       SAY("%s, sm_lid %" PRIu64, state_text(judge, port), manager),
-	       "systemctl start opensm # on one node of the fabric, unless a switch runs the "
-	       "manager");
+	       SAY("%s, sm_lid %" PRIu64, state_text(judge, port),
+		   number_or_0(port->object, "sm_lid")),
+	       manager_fix(judge, port));
 }
 
 /* Locally administered, and as unique as the physical function's own. */
@@ -97,10 +113,11 @@ void check_vf(struct judge *judge)
 		has_physical |= port->role <= ROLE_GENERAL;
 	for_each_port(port, judge->node.ports) {
 		bool no_guid = object_is(port->device, "node_guid", ZERO_GUID);
+		bool asked_for = port->named || port->expected;
 		/* Inside a virtual machine only the missing GUID gives it away. */
-		bool wanted = port->role == ROLE_IDLE_VF ? port->named || !has_physical
+		bool wanted = port->role == ROLE_IDLE_VF ? asked_for || !has_physical
 							 : no_guid && port_is_in_use(port) &&
-								   (port->named || !others_serve);
+								   (asked_for || !others_serve);
 
 		if (!wanted || !port->infiniband || !is_down(judge, port))
 			continue;
@@ -172,32 +189,53 @@ static void report_down(struct judge *judge, struct node_port *port, const char 
 		       SAY("%s; %s", state_text(judge, port), because), link_fix(judge, port));
 }
 
-static void compare_cards(struct judge *judge, struct ports peers)
+/* A card with the commonest number of active ports, the lower on a tie; empty if none has any. */
+static struct ports usual_card(struct judge *judge, struct ports peers)
 {
-	size_t cards = 0, full = 0, most = 0;
+	size_t *votes = arena_alloc(judge->node.arena, (peers.count + 1) * sizeof(*votes));
+	size_t usual = 0;
 	struct ports model = { 0 };
 
-	for (struct ports rest = peers; rest.count; cards++) {
+	for (struct ports rest = peers; votes && rest.count;) {
 		struct ports card = take_card(&rest);
+		size_t active = count_active(card);
 
-		if (count_active(card) > most) {
-			most = count_active(card);
+		if (active && ++votes[active] + (active < usual) > votes[usual]) {
+			usual = active;
 			model = card;
-			full = 0;
 		}
-		full += count_active(card) == most;
 	}
-	if (!is_clear_majority(full, cards))
-		return;
+	return model;
+}
+
+static void compare_cards(struct judge *judge, struct ports peers)
+{
+	struct ports model = usual_card(judge, peers);
+	/* An adapter beside a GPU is seldom a spare, unless a stated number of ports says so. */
+	bool are_rails = peers.items[0]->role == ROLE_COMPUTE && !judge->has_enough_ports &&
+			 (model.count || judge->main_role != ROLE_COMPUTE);
+	size_t cards = 0, full = 0, usual = count_active(model) ?: 1;
+	const char *because;
+
+	for (struct ports rest = peers; rest.count; cards++)
+		full += count_active(take_card(&rest)) >= usual;
+	because = SAY("%zu of %zu like cards have %zu active", full, cards, usual);
 	for (struct ports rest = peers; rest.count;) {
 		struct ports card = take_card(&rest);
 
-		for (size_t i = 0; count_active(card) < most && i < card.count; i++)
-			if ((i >= model.count || model.items[i]->active) &&
-			    !expected_of(judge, card.items[i]))
-				report_down(judge, card.items[i],
-					    SAY("%zu of %zu like cards have %zu active", full,
-						cards, most));
+		for (size_t i = 0; count_active(card) < usual && i < card.count; i++) {
+			struct node_port *port = card.items[i];
+
+			if ((i < model.count && !model.items[i]->active) || port->active ||
+			    port->blame & BLAME_LINK || expected_of(judge, port))
+				continue;
+			if (is_clear_majority(full, cards) || (are_rails && full * 2 > cards))
+				report_down(judge, port, because);
+			else if (are_rails)
+				cast_doubt(judge, port,
+					   SAY("it is down, but only %s: give --expect-ports",
+					       because));
+		}
 	}
 }
 
@@ -276,7 +314,7 @@ static void count_ports(struct judge *judge)
 	uint64_t good = 0, explained = 0;
 
 	for_each_port(port, judge->node.ports) {
-		if (port->role >= ROLE_IDLE_VF && !port_is_in_use(port))
+		if (!is_counted(judge, port))
 			continue;
 		if (port->blame & BLAME_LINK ||
 		    !is_known(judge, port, object_get(port->object, "state")) ||

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Whether NCCL_IB_HCA and UCX_NET_DEVICES take the ports that their writer meant. */
+#include <ctype.h>
+
 #include "judge/check.h"
 #include "judge/stack.h"
 
@@ -53,6 +55,31 @@ static const struct node_port *taken_by_accident(struct judge *judge,
 	return NULL;
 }
 
+static size_t length_without_number(const char *name)
+{
+	size_t length = strlen(name);
+
+	while (length && isdigit((unsigned char)name[length - 1]))
+		length--;
+	return length;
+}
+
+/* The model has only the adapters' own netdevs, so the others are told by the form of the name. */
+static bool may_be_netdev(struct judge *judge, const char *name)
+{
+	struct objects netdevs = object_children(judge->node.host, RDMAINFO_NETDEV);
+	size_t stem = length_without_number(name);
+
+	for_each_object(netdev, netdevs)
+		if (object_is(netdev, "name", name))
+			return true;
+	for_each_port(port, judge->node.ports)
+		if (length_without_number(port->device_name) == stem &&
+		    !strncmp(port->device_name, name, stem))
+			return false;
+	return !strchr(name, ':') && !starts_with(name, "mlx4_") && !starts_with(name, "mlx5_");
+}
+
 static const char *flaw_of(struct judge *judge, const struct device_list *list,
 			   const struct list_entry *entry)
 {
@@ -75,7 +102,7 @@ static const char *flaw_of(struct judge *judge, const struct device_list *list,
 			"'%s' matches nothing: spaces, quotes and semicolons are part of the name",
 			entry->text);
 	/* One exclusion may serve nodes of several kinds, and UCX's list takes netdevs too. */
-	if (list->negated || (list->has_ranges && !strchr(entry->text, ':')))
+	if (list->negated || (list->has_ranges && may_be_netdev(judge, entry->text)))
 		return NULL;
 	return SAY("'%s' matches no port", entry->text);
 }
@@ -134,12 +161,18 @@ static void judge_list(struct judge *judge, const struct stack *stack)
 	if (list->everything && list->negated)
 		strings_add(judge->node.arena, &flaws,
 			    "with no name after it, ^ excludes every port");
-	if (!flaws.count)
-		return;
 	for_each_port(port, judge->node.ports) {
 		usable += port_is_usable(port);
 		taken += port_is_usable(port) && list_allows(list, port->device_name, port->number);
 	}
+	/* It is well formed, and may be a way to ask for sockets. */
+	if (!flaws.count && stack == &nccl_stack && list->negated && usable && !taken)
+		REPORT(judge, NULL, WARNING, SAY("%s leaves no port", list->variable),
+		       SAY("%s excludes every usable port",
+			   node_setting_text(&judge->node, list->variable)),
+		       corrected(judge, list));
+	if (!flaws.count)
+		return;
 	REPORT(judge, NULL, usable && !taken ? CRITICAL : WARNING,
 	       SAY("%s %s", list->variable,
 		   usable && !taken ? "leaves no port" : "does not mean what it says"),

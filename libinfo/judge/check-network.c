@@ -41,19 +41,37 @@ static void report_mtu(struct judge *judge, struct node_port *port, uint64_t wan
 	       evidence, fix);
 }
 
+/* A port with the commonest MTU, the largest on a tie; or NULL. */
+static const struct node_port *with_usual_mtu(struct ports peers)
+{
+	const struct node_port *usual = NULL;
+	size_t most = 0;
+
+	for (uint64_t mtu = LARGEST_MTU; mtu >= SMALLEST_MTU; mtu /= 2) {
+		const struct node_port *first = NULL;
+		size_t count = 0;
+
+		for_each_port(port, peers)
+			if (port->active && port_is_in_use(port) &&
+			    effective_mtu(port->object) == mtu && !count++)
+				first = port;
+		if (count > most) {
+			most = count;
+			usual = first;
+		}
+	}
+	return usual;
+}
+
 static void compare_mtus(struct judge *judge, struct ports peers)
 {
-	struct node_port *largest = NULL;
+	const struct node_port *usual = with_usual_mtu(peers);
 
-	for_each_port(port, peers)
-		if (port->active && port_is_in_use(port) &&
-		    (!largest || effective_mtu(port->object) > effective_mtu(largest->object)))
-			largest = port;
 	for_each_port(port, peers) {
 		const struct expected_port *expected = expected_of(judge, port);
 		uint64_t mtu;
 
-		if (!largest || !port->active || !port_is_in_use(port))
+		if (!port->active || !port_is_in_use(port))
 			continue;
 		mtu = effective_mtu(port->object);
 		judge->looked |= mtu != 0;
@@ -66,9 +84,9 @@ static void compare_mtus(struct judge *judge, struct ports peers)
 			if (mtu != expected->mtu && !(port->blame & BLAME_LINK))
 				report_mtu(judge, port, expected->mtu, expected->netdev_mtu,
 					   "the good node");
-		} else if (mtu < effective_mtu(largest->object)) {
-			report_mtu(judge, port, effective_mtu(largest->object),
-				   number_or_0(largest->object, "netdev_mtu"), largest->name);
+		} else if (usual && mtu != effective_mtu(usual->object)) {
+			report_mtu(judge, port, effective_mtu(usual->object),
+				   number_or_0(usual->object, "netdev_mtu"), usual->name);
 		}
 	}
 }
@@ -160,7 +178,7 @@ static void judge_member(struct judge *judge, const struct member *member,
 
 static bool is_live_roce(const struct node_port *port)
 {
-	return port->active && port_is_in_use(port) && port_is_roce(port);
+	return port->active && port_is_for_jobs(port) && port_is_roce(port);
 }
 
 void check_shared_subnet(struct judge *judge)
@@ -203,7 +221,10 @@ void check_pkey(struct judge *judge, struct node_port *port)
 	struct objects slots;
 	uint64_t key = 0;
 
-	if (!port->infiniband || !port->active ||
+	if (nccl_stack.disabled(&judge->node))
+		judge->idle = "NCCL does not use RDMA here";
+	if (!port->infiniband || !port->active || !port_is_for_jobs(port) ||
+	    nccl_stack.disabled(&judge->node) ||
 	    !is_known(judge, port, object_get(port->object, "first_pkey")) ||
 	    (!index && number_or_0(port->object, "first_pkey") & FULL_MEMBER) ||
 	    !list_allows(&judge->node.nccl, port->device_name, port->number) ||

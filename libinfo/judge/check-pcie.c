@@ -93,14 +93,23 @@ void check_pcie_link(struct judge *judge, struct node_port *port)
 			return;
 }
 
+/* One that is passed to a virtual machine needs ACS and the IOMMU, to keep that machine apart. */
+static bool is_own_gpu(const struct function *function)
+{
+	return function->is_gpu && !strstr(text_or(function->object, "driver", ""), "vfio");
+}
+
 static const struct function *gpu_beside(struct judge *judge, const struct node_port *port)
 {
-	const struct function *gpu = pci_nearest_gpu(&judge->node.pci, port->function);
+	const struct function *nearest = NULL, *adapter = port->function;
 
-	if (!gpu || !port->active || !pci_common_bridge(gpu, port->function) ||
-	    object_true(judge->node.host, "virtual_machine"))
+	if (!adapter || !port->active || object_true(judge->node.host, "virtual_machine"))
 		return NULL;
-	return gpu;
+	for_each_function(gpu, &judge->node.pci)
+		if (is_own_gpu(gpu) && pci_common_bridge(gpu, adapter) &&
+		    (!nearest || pci_distance(gpu, adapter) < pci_distance(nearest, adapter)))
+			nearest = gpu;
+	return nearest;
 }
 
 static void judge_path(struct judge *judge, struct node_port *port, const struct function *end,
@@ -159,10 +168,9 @@ void check_gpudirect(struct judge *judge)
 	size_t gpus = 0, refusals = 0;
 
 	for_each_function(function, &node->pci)
-		gpus += function->is_gpu &&
+		gpus += is_own_gpu(function) &&
 			number_or_0(function->object, "pci_vendor_id") == VENDOR_NVIDIA &&
-			number_or_0(function->object, "pci_class") >> 8 == CLASS_3D_CONTROLLER &&
-			!strstr(text_or(function->object, "driver", ""), "vfio");
+			number_or_0(function->object, "pci_class") >> 8 == CLASS_3D_CONTROLLER;
 	if (!gpus || !is_known(judge, NULL, object_get(node->host, "peer_memory")) ||
 	    *texts_of(node->host, "peer_memory"))
 		return;

@@ -144,7 +144,7 @@ void check_link_rate(struct judge *judge, struct node_port *port)
 		wanted = expected->rate;
 		whose = "is what the good node has";
 	} else {
-		wanted = port->model_is_known ? port->usual_rate : 0;
+		wanted = port->model ? port->usual_rate : 0;
 		whose = "is what like ports have";
 		severity = WARNING;
 	}

@@ -147,20 +147,27 @@ void judge_begin(struct judge *judge, struct rdmainfo_object *host)
 		const struct expected_port *expected = expected_of(judge, port);
 
 		/* What a good node has active is meant to be used. */
-		port->named |= expected && expected->active && port->role != ROLE_WITHHELD;
-		at_rate += port->active && port_is_in_use(port) && port->rate >= options->rate;
+		port->expected = expected && expected->active && port->role != ROLE_WITHHELD;
 		if (port->active && port->role == ROLE_COMPUTE)
 			judge->main_role = ROLE_COMPUTE;
 	}
 	for_each_port(port, judge->node.ports)
 		judge->main_is_infiniband |=
 			port->active && port->infiniband && port->role <= judge->main_role;
+	for_each_port(port, judge->node.ports)
+		at_rate += port->active && is_counted(judge, port) && port->rate >= options->rate;
 	judge->has_enough_ports = options->ports && at_rate >= options->ports;
 }
 
 bool is_in_main_fabric(const struct judge *judge, const struct node_port *port)
 {
 	return port->role <= judge->main_role && (port->infiniband || !judge->main_is_infiniband);
+}
+
+bool is_counted(const struct judge *judge, const struct node_port *port)
+{
+	return judge->main_role == ROLE_COMPUTE ? is_in_main_fabric(judge, port)
+						: port_is_for_jobs(port);
 }
 
 static int scan_findings(struct rdmainfo_object *host, struct value *why)

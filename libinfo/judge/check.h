@@ -113,6 +113,9 @@ uint64_t effective_mtu(struct rdmainfo_object *port);
  */
 bool is_in_main_fabric(const struct judge *judge, const struct node_port *port);
 
+/* Whether it counts towards the expected number of ports. */
+bool is_counted(const struct judge *judge, const struct node_port *port);
+
 /* Whether the GIDs that were read are those that the job sees. Otherwise like is_known(). */
 bool has_own_gids(struct judge *judge, struct node_port *port);
 

@@ -29,8 +29,7 @@ const struct check checks[] = {
 	  "this is not a Kubernetes node with RDMA devices", .run = check_kubernetes },
 	{ "memlock", CRITICAL, "the job may lock too little memory",
 	  "Critical up to 64 MiB, and a warning above. Silent with CAP_IPC_LOCK, or if the limit "
-	  "is "
-	  "the machine's memory or more.",
+	  "is the machine's memory or more.",
 	  .run = check_memlock },
 	{ "no-subnet-manager", CRITICAL, "an InfiniBand link is up, but the port is not active",
 	  "The port is in INIT or ARMED.", "no InfiniBand port is in use",
@@ -45,7 +44,8 @@ const struct check checks[] = {
 	  .blames = BLAME_LINK, .merges = true },
 	{ "link-down", CRITICAL, "a port that should be up is down",
 	  "The job names it, the good node has it active, or its card has fewer active ports than "
-	  "like cards: three quarters of them, or all the others and at least two.",
+	  "like cards: three quarters of them, or all the others and at least two. Beside GPUs "
+	  "more than half will do, and with fewer the check is unknown.",
 	  .run = check_link_down, .blames = BLAME_LINK },
 	{ "link-layer", CRITICAL, "a port is in the wrong mode, InfiniBand or Ethernet",
 	  "It differs from the good node's.", "it needs a good node: give --expect",
@@ -60,11 +60,11 @@ const struct check checks[] = {
 	{ "link-errors", CRITICAL, "a link is flapping or dirty",
 	  "Critical if link_downed, local_link_integrity_errors or excessive_buffer_overrun_errors "
 	  "grows. A warning if link_error_recovery grows, or symbol_error or port_rcv_errors by "
-	  "more "
-	  "than 120 an hour.",
+	  "at least 10 and more than 120 an hour.",
 	  NEEDS_GROWTH, .each = check_link_errors, .blames = BLAME_ERRORS },
 	{ "packet-loss", WARNING, "packets are lost or time out",
-	  "Sequence errors or timeouts grow by more than 120 an hour, or retries run out at all.",
+	  "Sequence errors or timeouts grow by at least 10 and more than 120 an hour, or retries "
+	  "run out at all.",
 	  NEEDS_GROWTH, .each = check_packet_loss },
 	{ "firmware", WARNING, "adapters have mixed or unexpected firmware",
 	  "Adapters with one board id differ, or a version is not the expected one.",
@@ -76,7 +76,8 @@ const struct check checks[] = {
 	  "no adapter reports a PCIe link", .each = check_pcie_link, .of_device = true,
 	  .merges = true },
 	{ "pcie-acs", WARNING, "ACS sends traffic between a GPU and an adapter through the CPU",
-	  "Needs root. Silent in a virtual machine, and where translated requests may go direct.",
+	  "Needs root. Silent in a virtual machine, for a GPU that is passed to one, and where "
+	  "translated requests may go direct.",
 	  NO_PEER_PATH, .each = check_acs, .blames = BLAME_REDIRECT, .of_device = true,
 	  .merges = true },
 	{ "iommu", WARNING, "the IOMMU translates traffic between a GPU and an adapter",
@@ -86,14 +87,15 @@ const struct check checks[] = {
 	  "There are NVIDIA data-centre GPUs, no peer-memory driver, and no adapter with dma-buf.",
 	  "there is no NVIDIA data-centre GPU, or no active port", .run = check_gpudirect },
 	{ "mtu", WARNING, "like ports have different MTUs",
-	  "A port's MTU is below that of a like port, or differs from the good node's. One small "
-	  "MTU on all ports is no fault.",
+	  "A port's MTU is not the commonest among like ports, or differs from the good node's. "
+	  "One small MTU on all ports is no fault.",
 	  .run = check_mtu, .merges = true },
 	{ "shared-subnet", WARNING, "RoCE interfaces share a subnet, and answer ARP for each other",
 	  "Silent if each has arp_ignore, a routing rule or a VRF of its own.",
 	  "fewer than two RoCE ports are active", .run = check_shared_subnet, .merges = true },
 	{ "pkey", WARNING, "the default P_Key is not the working one",
-	  "The key at index 0, or at NCCL_IB_PKEY, is not a full member's, and another is.",
+	  "The key at index 0, or at NCCL_IB_PKEY, is not a full member's, and another is. "
+	  "Silent if NCCL is told not to use RDMA.",
 	  "no InfiniBand port is active", .each = check_pkey, .merges = true },
 	{ "gid-index", CRITICAL, "a pinned GID index is empty",
 	  "NCCL_IB_GID_INDEX or UCX_IB_GID_INDEX names an empty slot of a port that it applies to.",
@@ -104,7 +106,7 @@ const struct check checks[] = {
 	  "no RoCE port is active", .each = check_gid_route, .merges = true },
 	{ "device-list", CRITICAL, "NCCL_IB_HCA or UCX_NET_DEVICES is malformed or stale",
 	  "An entry matches nothing or too much, or NCCL ignores the line in its file. Critical if "
-	  "no port is left.",
+	  "that leaves no port. A warning if a valid NCCL exclusion leaves none.",
 	  "neither variable is set", .run = check_device_list, .blames = BLAME_LIST },
 	{ "mixed-ports", CRITICAL, "NCCL_IB_HCA takes ports that do not go together",
 	  "Critical for InfiniBand with RoCE, and a warning for another rate or a stray subnet. "
@@ -112,8 +114,8 @@ const struct check checks[] = {
 	  "NCCL_IB_HCA is not set, or device-list has the cause", .run = check_mixed_ports,
 	  .merges = true },
 	{ "component", WARNING, "a library or module of a communication stack cannot load",
-	  "As `rdmainfo components` judges it. A module for a runtime that is not installed is no "
-	  "fault.",
+	  "As `rdmainfo components` judges it. A module for a runtime that is not installed is "
+	  "no fault.",
 	  "no communication stack was found", .run = check_components, .merges = true },
 	/* Last, since any of the others' reads may be the one that hangs. */
 	{ "device-hung", CRITICAL, "a device does not answer",

@@ -72,6 +72,11 @@ static void describe(struct node *node, struct node_port *port, struct rdmainfo_
 	port->named = list_names(&node->nccl, port->device_name, port->number) ||
 		      list_names(&node->ucx, port->device_name, port->number);
 	port->function = pci_find(&node->pci, port->device, "pci_address");
+	port->model = object_text(port->device, "board_id");
+	if (!port->model && port->function)
+		port->model = say(node->arena, "%" PRIx64 ":%" PRIx64,
+				  number_or_0(port->device, "pci_vendor_id"),
+				  number_or_0(port->device, "pci_device_id"));
 	port->card = port->device_name;
 	/* A virtual machine's adapters may be functions of one slot, or have a slot each. */
 	if (port->function && !is_virtual(port))
@@ -145,9 +150,6 @@ static enum role role_of(const struct node *node, const struct node_port *port,
 		return ROLE_WITHHELD;
 	if (!port->active && is_virtual(port))
 		return ROLE_IDLE_VF;
-	if (node->ports.count > 1 &&
-	    (is_far_from_gpus(node, port) || carries_default_route(node, port)))
-		return ROLE_MANAGEMENT;
 	return gpu && pci_distance(gpu, port->function) <= DISTANCE_PXB ? ROLE_COMPUTE
 									: ROLE_GENERAL;
 }
@@ -161,24 +163,57 @@ static int compare_ports(const void *left, const void *right)
 		       ?: strcmp(a->card, b->card) ?: strverscmp(a->name, b->name);
 }
 
-static bool has_active_data_port(const struct node *node)
+static bool is_same_model(const struct node_port *a, const struct node_port *b)
 {
-	for_each_port(port, node->ports)
-		if (port->active && port->role <= ROLE_GENERAL)
+	return a->model && b->model && !strcmp(a->model, b->model);
+}
+
+/* Whether @other shows that @routed, which has the default route, is not there for the data. */
+static bool outranks(const struct node_port *other, const struct node_port *routed)
+{
+	bool is_nearer = other->role < routed->role;
+
+	/* The second port of a card is often left without a cable. */
+	if (!other->active)
+		return strcmp(other->card, routed->card) != 0 &&
+		       (other->infiniband || is_nearer ||
+			(other->role == ROLE_COMPUTE && !is_same_model(other, routed)));
+	if (other->infiniband || is_nearer || other->rate > routed->rate)
+		return true;
+	return other->rate == routed->rate &&
+	       (!is_same_model(other, routed) || number_or_0(other->object, "netdev_mtu") >
+							 number_or_0(routed->object, "netdev_mtu"));
+}
+
+/* A node's best adapter may carry its default route as well as its data. */
+static bool is_outranked(const struct node *node, const struct node_port *routed)
+{
+	for_each_port(other, node->ports)
+		if (other->role <= ROLE_GENERAL && outranks(other, routed) &&
+		    !carries_default_route(node, other))
 			return true;
 	return false;
 }
 
 static void assign_roles(struct node *node)
 {
-	bool some_device_opens = false, others_serve = false;
+	bool some_device_opens = false, has_compute = false;
 
 	for_each_port(port, node->ports)
 		some_device_opens |= !strcmp(port->access, "ok");
 	for_each_port(port, node->ports) {
 		port->role = role_of(node, port, some_device_opens);
 		port->likeness = "";
+		has_compute |= port->role == ROLE_COMPUTE;
 	}
+	/* Unless the GPUs have adapters of their own, a far one may be all that they have. */
+	for_each_port(port, node->ports)
+		if (has_compute && port->role == ROLE_GENERAL && is_far_from_gpus(node, port))
+			port->role = ROLE_MANAGEMENT;
+	for_each_port(port, node->ports)
+		if (port->role <= ROLE_GENERAL && carries_default_route(node, port) &&
+		    is_outranked(node, port))
+			port->role = ROLE_MANAGEMENT;
 	/* The idle twin of a management port is not missed. */
 	qsort(node->sorted.items, node->sorted.count, sizeof(void *), compare_ports);
 	for (size_t i = 1; i < node->sorted.count; i++) {
@@ -189,29 +224,14 @@ static void assign_roles(struct node *node)
 		    idle->ethernet && idle->role <= ROLE_GENERAL)
 			idle->role = ROLE_MANAGEMENT;
 	}
-	/* A node's only adapter carries its data as well as its default route. */
-	others_serve = has_active_data_port(node);
-	for_each_port(port, node->ports)
-		others_serve |= port->role == ROLE_COMPUTE ||
-				(port->role == ROLE_GENERAL && port->infiniband);
-	for_each_port(port, node->ports)
-		if (port->role == ROLE_MANAGEMENT && !others_serve)
-			port->role = ROLE_GENERAL;
 }
 
 static void find_likeness(struct node *node, struct node_port *port)
 {
-	const char *model = object_text(port->device, "board_id");
-
-	if (!model && port->function)
-		model = say(node->arena, "%" PRIx64 ":%" PRIx64,
-			    number_or_0(port->device, "pci_vendor_id"),
-			    number_or_0(port->device, "pci_device_id"));
-	port->model_is_known = model;
 	port->likeness =
 		say(node->arena, "%d %d%d%d%d %s", port->role, port->infiniband, port->ethernet,
 		    is_virtual(port), port->ethernet && object_text(port->object, "bond"),
-		    model ?: text_or(port->device, "driver", port->device_name));
+		    port->model ?: text_or(port->device, "driver", port->device_name));
 }
 
 static int compare_numbers(const void *a, const void *b)

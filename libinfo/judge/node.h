@@ -33,12 +33,13 @@ struct node_port {
 	enum role role;
 	bool infiniband, ethernet;
 	bool active;
-	bool named; /* by the job's NCCL_IB_HCA or UCX_NET_DEVICES */
+	bool named;    /* by the job's NCCL_IB_HCA or UCX_NET_DEVICES */
+	bool expected; /* active on the good node */
 
 	/* Ports of one model, link layer and role, this one included. */
 	const char *likeness;
 	struct ports peers;
-	bool model_is_known;
+	const char *model;	   /* NULL if it is not known */
 	uint64_t rate, usual_rate; /* its own, and that of half its active peers; or 0 */
 
 	bool chosen;	    /* scratch, for node_choose_fabric() */
@@ -72,9 +73,15 @@ const char *node_setting_text(const struct node *node, const char *name) NEVER_N
 struct rdmainfo_object *node_netdev(const struct node *node, struct rdmainfo_object *object,
 				    const char *key);
 
-static inline bool port_is_in_use(const struct node_port *port)
+static inline bool port_is_for_jobs(const struct node_port *port)
 {
 	return port->role <= ROLE_GENERAL || (port->named && port->role != ROLE_INTERNAL);
+}
+
+/* A good node vouches for a port's link, but does not say that jobs use it. */
+static inline bool port_is_in_use(const struct node_port *port)
+{
+	return port_is_for_jobs(port) || (port->expected && port->role != ROLE_INTERNAL);
 }
 
 /* An offline device is taken to open. */

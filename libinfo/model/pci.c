@@ -264,6 +264,31 @@ static int read_manages_switch(struct rdmainfo_object *function, struct value *o
 	return value_bool(out, memmem(call.reply, call.reply_size, marker, strlen(marker)));
 }
 
+/* From a root port down, bridges are in turn a switch's upstream and downstream ports. */
+static bool is_upstream_port(struct rdmainfo_object *function)
+{
+	char path[PATH_MAX], *rest = path;
+	size_t depth = 0;
+
+	snprintf(path, sizeof(path), "%s", function->path);
+	for (const char *part; (part = strsep(&rest, "/"));)
+		depth += is_pci_address(part);
+	return object_is(function, "type", "bridge") && depth % 2 == 0;
+}
+
+/* A GPU may have a switch of its own, whose link idles with it. */
+static int only_above_adapter(struct rdmainfo_object *function, struct value *out)
+{
+	struct objects others = { 0 };
+
+	if (is_upstream_port(function))
+		others = object_children(function->parent, RDMAINFO_PCI);
+	for_each_object(other, others)
+		if (starts_with(other->path, function->path) && object_is(other, "type", "adapter"))
+			return 0;
+	return value_fail(out, REASON_NOT_APPLICABLE, "it is not a switch above an adapter");
+}
+
 static const struct rdmainfo_field pci_fields[] = {
 	{ "address", .help = "PCI address", .traits = FIELD_IDENTITY },
 	{ "type", .help = "adapter, gpu or bridge" },
@@ -280,6 +305,10 @@ static const struct rdmainfo_field pci_fields[] = {
 	{ "pcie_speed_gts", .help = "speed of its link, in GT/s", .type = RDMAINFO_REAL,
 	  .traits = FIELD_FIRMWARE | FIELD_VOLATILE, .file = "current_link_speed",
 	  .parse = parse_pcie_speed },
+	{ "uplink_speed_gts",
+	  .help = "that speed for a switch above an adapter, where it is steady",
+	  .type = RDMAINFO_REAL, .traits = FIELD_FIRMWARE, .applies = only_above_adapter,
+	  .file = "current_link_speed", .parse = parse_pcie_speed },
 	{ "pcie_width", .help = "lanes of its link", .type = RDMAINFO_NUMBER,
 	  .traits = FIELD_FIRMWARE, .file = "current_link_width", .parse = parse_pcie_width },
 	{ "pcie_max_speed_gts", .help = "its highest speed, in GT/s", .type = RDMAINFO_REAL,

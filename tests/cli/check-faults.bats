@@ -54,6 +54,17 @@ load ../lib/judge
 	assert_contains "$output" 'sm_lid 0' opensm
 }
 
+@test "no second subnet manager is advised where one has been" {
+	adapters mlx5-ib 2 '"state=2: INIT"' sm_lid=0
+	put mlx5_1/ports/1/sm_lid 0x1
+	finds 'critical no-subnet-manager mlx5_0:1,mlx5_1:1'
+	refute_contains "$fix" opensm
+	put mlx5_1/ports/1/sm_lid 0x0
+	put mlx5_1/ports/1/state '4: ACTIVE'
+	finds 'critical no-subnet-manager mlx5_0:1'
+	assert_matches "$fix" '^sminfo -C mlx5_0 -P 1 #'
+}
+
 @test "a link below the rate of its like ports, or of what is expected" {
 	adapters mlx5-ib 3
 	put mlx5_1/ports/1/rate '100 Gb/sec (2X HDR)'
@@ -148,6 +159,19 @@ load ../lib/judge
 	assert_contains "$output" 'the switch 0000:51:00.0'
 }
 
+@test "diff shows a switch's slow link, but not an idle GPU's" {
+	gpu_node
+	record
+	mv "$SNAPSHOT" "$SNAPSHOT.earlier"
+	put /sys/bus/pci/devices/0000:51:00.0/current_link_speed '2.5 GT/s PCIe'
+	put /sys/bus/pci/devices/0000:42:01.0/current_link_speed '2.5 GT/s PCIe'
+	put /sys/bus/pci/devices/0000:44:00.0/current_link_speed '2.5 GT/s PCIe'
+	record
+	exits 1 rdmainfo diff "$SNAPSHOT.earlier" "$SNAPSHOT"
+	assert_contains "$output" 0000:51:00.0 uplink_speed_gts
+	refute_contains "$output" 0000:4
+}
+
 @test "the IOMMU, and then ACS, between a GPU and its adapter" {
 	local bridge
 	gpu_node
@@ -177,12 +201,16 @@ load ../lib/judge
 	put /sys/class/net/ens2np0/mtu 1500
 	finds 'warning mtu mlx5_1:1'
 	assert_equal "$fix" 'ip link set dev ens2np0 mtu 4200'
+	fixture mlx5-roce n=2 mtu=1500
+	finds 'warning mtu mlx5_0:1'
+	assert_equal "$fix" 'ip link set dev ens1np0 mtu 1500'
 }
 
 @test "the working P_Key is not at index 0" {
 	fixture mlx5-ib
 	put mlx5_0/ports/1/pkeys/0 0x7fff
 	put mlx5_0/ports/1/pkeys/2 0x8012
+	NCCL_IB_DISABLE=1 is_silent
 	finds 'warning pkey mlx5_0:1'
 	eval "$fix"
 	is_silent
@@ -258,6 +286,9 @@ bad_list() {
 	bad_list NCCL_IB_HCA ibp3s0 critical =mlx5_0:1,mlx5_1:1,mlx5_2:1,mlx5_10:1 'matches no port'
 	bad_list NCCL_IB_HCA ^ critical =mlx5_0:1,mlx5_1:1,mlx5_2:1,mlx5_10:1 'excludes every port'
 	bad_list UCX_NET_DEVICES mlx5_0:1,mlx5_7:1 warning mlx5_0:1 "'mlx5_7:1' matches no port"
+	bad_list UCX_NET_DEVICES mlx5_7 critical mlx5_0:1,mlx5_1:1,mlx5_2:1,mlx5_10:1 "'mlx5_7' matches no port"
+	bad_list NCCL_IB_HCA ^mlx5 warning =mlx5_0:1,mlx5_1:1,mlx5_2:1,mlx5_10:1 'excludes every usable port'
+	UCX_NET_DEVICES=eth0,ib0 is_silent
 }
 
 @test "an nccl.conf that NCCL misreads names the cause" {

@@ -136,3 +136,13 @@ gid_table() {
 	succeeds rdmainfo predict --from "$SNAPSHOT" -J
 	assert_json "$routes" '["dma-buf", "none", "peermem", "peermem"]'
 }
+
+@test "--from says that it ignores the caller's variables" {
+	fixture mlx5-ib
+	record
+	succeeds rdmainfo predict --from "$SNAPSHOT" --export
+	assert_equal "$stderr" ""
+	NCCL_IB_HCA=^mlx5 succeeds rdmainfo predict --from "$SNAPSHOT" --export
+	assert_contains "$output" mlx5_0:1
+	assert_contains "$stderr" 'ignores yours, such as NCCL_IB_HCA'
+}

@@ -84,3 +84,19 @@ acs_config() {
 		head -c 3768 /dev/zero
 	} >"$1"
 }
+
+# default_route NETDEV
+default_route() {
+	put /proc/net/route $'Iface\tDestination\tGateway\tFlags\tRefCnt\tUse\tMetric\tMask\n'"$1"$'\t00000000\t0100000A\t0003\t0\t0\t0\t00000000'
+}
+
+# recommends PORTS: what predict would put in UCX_NET_DEVICES.
+recommends() {
+	succeeds rdmainfo predict --sysroot "$ROOT" --export || return
+	assert_equal "${output##*UCX_NET_DEVICES=}" "$1"
+}
+
+# The tree is silent, also when its own snapshot is what is expected.
+passes_as_its_own_model() {
+	is_silent && record && is_silent --expect "$SNAPSHOT"
+}
