@@ -100,11 +100,12 @@ static struct verdict ask_fabric(struct judge *judge, struct node_port *port)
 	const struct value *answer;
 	struct verdict by_width, by_speed;
 
-	if (!judge->options->use_fabric || !port->infiniband)
+	if (!judge->options->use_fabric)
 		return (struct verdict){ 0 };
 	answer = object_get(port->object, "neighbor_widths_supported");
 	if (answer->reason) {
-		cast_doubt(judge, port, answer->message);
+		if (answer->reason != REASON_NOT_APPLICABLE)
+			cast_doubt(judge, port, answer->message);
 		return (struct verdict){ 0 };
 	}
 	by_width = ask_both_ends(judge, port, &width,

@@ -90,9 +90,9 @@ as_list() {
 }
 
 @test "check says which end holds the narrow link down" {
-	exits 1 on narrow rdmainfo check --sysroot narrow --fabric --only link-rate --expect-rate 10 --json
+	exits 2 on narrow rdmainfo check --sysroot narrow --fabric --only link-rate --expect-rate 10 --json
 	assert_json '.findings | map(.id)' '["link-rate"]'
-	assert_contains "$output" leaf01 1X
+	assert_json '.findings[0] | .message + .evidence | test("this end holds it down: it has width .* disabled")'
 	succeeds on good rdmainfo check --sysroot good --fabric --only link-rate --expect-rate 10
 }
 
