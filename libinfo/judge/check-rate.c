@@ -5,7 +5,8 @@
 /* Slowest first. */
 static const char *const speeds[] = { "SDR", "DDR", "QDR", "FDR10", "FDR",
 				      "EDR", "HDR", "NDR", "XDR",   NULL };
-static const char *const widths[] = { "1X", "2X", "4X", "8X", "12X", NULL };
+/* Wider links take special cables, so that both ends could do 12X says nothing. */
+static const char *const widths[] = { "1X", "2X", "4X", NULL };
 
 struct aspect {
 	const char *name, *plural;
@@ -149,6 +150,9 @@ void check_link_rate(struct judge *judge, struct node_port *port)
 		whose = "is what like ports have";
 		severity = WARNING;
 	}
+	/* A rate that was stated and is met has been chosen, whatever the ends could do. */
+	if (severity == CRITICAL && port->rate >= wanted)
+		return;
 	verdict = ask_fabric(judge, port);
 	if (port->rate >= wanted && !verdict.could_be_faster)
 		return;

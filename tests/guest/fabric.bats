@@ -92,7 +92,7 @@ as_list() {
 @test "check says which end holds the narrow link down" {
 	exits 2 on narrow rdmainfo check --sysroot narrow --fabric --only link-rate --expect-rate 10 --json
 	assert_json '.findings | map(.id)' '["link-rate"]'
-	assert_json '.findings[0] | .message + .evidence | test("this end holds it down: it has width .* disabled")'
+	assert_json '.findings[0] | .message + .evidence | test("this end holds it down: it has width 4X disabled")'
 	succeeds on good rdmainfo check --sysroot good --fabric --only link-rate --expect-rate 10
 }
 
