@@ -157,9 +157,9 @@ in_pod() {
 	command rdmainfo snapshot >"$BATS_TEST_TMPDIR/before.json"
 	is_silent --only packet-loss --since "$BATS_TEST_TMPDIR/before.json"
 	tc qdisc add dev veth0 root netem loss 20%
-	timeout 60 ibv_rc_pingpong -d rxe0 -g 1 -n 10 >/dev/null 2>&1 3>&- &
+	timeout 60 ibv_rc_pingpong -d rxe0 -g 1 -n 60 >/dev/null 2>&1 3>&- &
 	wait_until is_listening 18515
-	timeout 60 ibv_rc_pingpong -d rxe1 -g 1 -n 10 127.0.0.1 >/dev/null || true
+	timeout 60 ibv_rc_pingpong -d rxe1 -g 1 -n 60 127.0.0.1 >/dev/null || true
 	exits 1 rdmainfo check -q --only packet-loss --since "$BATS_TEST_TMPDIR/before.json"
 	assert_contains "$output" 'warning [packet-loss] rxe'
 	kill $! 2>/dev/null || true
