@@ -32,7 +32,9 @@ load ../lib/judge
 }
 
 @test "a card with both ports cabled does not hide a dead one" {
-	fixture - <<<'for i in {0..3}: use mthca n=${i * 2} name=mthca${i}'
+	fixture - <<-'END'
+		for i in {0..3}: use mthca n=${i * 2} name=mthca${i}
+	END
 	put mthca0/ports/2/state '4: ACTIVE'
 	put mthca0/ports/2/rate '20 Gb/sec (4X DDR)'
 	is_silent

@@ -98,5 +98,5 @@ recommends() {
 
 # The tree is silent, also when its own snapshot is what is expected.
 passes_as_its_own_model() {
-	is_silent && record && is_silent --expect "$SNAPSHOT"
+	is_silent && record . && is_silent --expect "$SNAPSHOT"
 }
