@@ -134,7 +134,12 @@ refused() {
 
 @test "a path that drops only full packets is an MTU fault" {
 	SHAPED=1
-	tc qdisc add dev veth0 root tbf rate 1gbit burst 600 limit 100000
+	# Those of 1024 to 2047 bytes, by netem: a drop that the sender hears of can lock up Soft-RoCE.
+	tc -batch - <<-END
+		qdisc add dev veth0 root handle 1: prio bands 2 priomap 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+		qdisc add dev veth0 parent 1:2 netem loss 100%
+		filter add dev veth0 parent 1: protocol ip prio 1 u32 match u16 0x0400 0x0400 at 2 flowid 1:2
+	END
 	serve rdmainfo-pingpong -e -d rxe0
 	client 1 rdmainfo-pingpong -J -e -d rxe1 --timeout "$PATIENCE"
 	has code=mtu

@@ -137,11 +137,11 @@ has_unread_records() {
 
 @test "the traffic class is in the packets of both sides" {
 	local side
-	# All else is dropped.
+	# All else is dropped, by netem: a drop that the sender hears of can lock up Soft-RoCE.
 	for side in veth0 veth1; do
 		tc -batch - <<-END
 			qdisc add dev $side root handle 1: prio bands 2 priomap 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
-			qdisc add dev $side parent 1:2 pfifo limit 0
+			qdisc add dev $side parent 1:2 netem loss 100%
 			filter add dev $side parent 1: protocol ip prio 1 u32 match ip tos 104 0xff flowid 1:1
 			filter add dev $side parent 1: protocol ip prio 2 u32 match u32 0 0 flowid 1:2
 		END
