@@ -172,7 +172,7 @@ void guard_start(struct guard *guard, enum lane_id id, struct arena *arena,
 {
 	struct lane *lane = &guard->lanes[id];
 
-	for (struct guarded_call *call = calls; call < calls + count; call++) {
+	for (struct guarded_call *call = calls; count--; call++) {
 		call->status = -EINPROGRESS;
 		call->arena = arena;
 		call->next = NULL;
