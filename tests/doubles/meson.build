@@ -3,7 +3,7 @@ foreach file : doubles_files
   shared_module(
     file.split('.')[0], file,
     name_prefix: '',
-    c_args: ['-fno-sanitize=all', '-U_FORTIFY_SOURCE'],
+    c_args: ['-fno-sanitize=all', '-Wp,-U_FORTIFY_SOURCE'],
     link_args: '-fno-sanitize=all',
     gnu_symbol_visibility: 'default',
     dependencies: [dependency('dl'), dependency('threads'), dependency('libibverbs')],
