@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Whatever is taken for a snapshot must bear every field and every judgement, and be written again. */
+/* What is taken for a snapshot must bear every field and judgement, and be written again. */
 #include <rdmainfo.h>
 
 #include "model/object.h"

@@ -47,7 +47,7 @@ static void lists_fold_to_their_shortest_form(void **state)
 
 static void bad_lists_are_refused(void **state)
 {
-	static const char *const malformed[] = { "n[",	  "n]",	    "n[]",   "n[1-]",
+	static const char *const malformed[] = { "n[",	   "n]",    "n[]",  "n[1-]",
 						 "n[2-1]", "n[1,]", "n[a]", "n[[1]]" };
 	struct strings names = { 0 };
 	struct arena arena = { 0 };
@@ -68,8 +68,9 @@ static void any_names_come_back_from_their_folded_form(void **state)
 		for (int i = 0; i < 120; i++)
 			if (random() % 4)
 				strings_add(&arena, &names,
-					    arena_printf(&arena, "%s%0*d%s", random() % 9 ? "n" : "r2-",
-							 round % 4, i, random() % 9 ? "" : ".x1"));
+					    arena_printf(&arena, "%s%0*d%s",
+							 random() % 9 ? "n" : "r2-", round % 4, i,
+							 random() % 9 ? "" : ".x1"));
 		assert_int_equal(nodeset_expand(&arena, fold(&arena, &names), &again), 0);
 		assert_string_equal(strings_join(&arena, &again, " "),
 				    strings_join(&arena, &names, " "));
