@@ -14,7 +14,7 @@ own_tools() {
 	"$UCC_PREFIX/bin/ucc_info" -s && ucx_info -d && fi_info -l && ompi_info && oclgrind --version
 }
 
-measure 21 scan 'scan --json' own_tools
+measure "${ROUNDS:-21}" scan 'scan --json' own_tools
 compare_heading "$(scan --noheadings --raw | wc -l) components" rdmainfo 'own tools'
 compare 'components' scan own_tools
 compare 'components --json' 'scan --json' own_tools
