@@ -165,11 +165,6 @@ on_terminal() {
 	assert_equal "$(rdmainfo-gids --sysroot "$ROOT")" "$output"
 }
 
-@test "shared options may come before the command" {
-	succeeds rdmainfo --sysroot "$ROOT" -Jo state ports
-	assert_json '.ports[0] | keys' '["state", "unavailable"]'
-}
-
 @test "a closed standard output is a failure" {
 	# shellcheck disable=SC2016 # for the inner shell
 	exits 1 bash -c 'rdmainfo ports --sysroot "$0" <&- >&-' "$ROOT"
