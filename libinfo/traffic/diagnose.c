@@ -9,10 +9,30 @@
 /* A peer's last words, or its death, may reach TCP a moment after its queue pair has failed. */
 #define LAST_WORDS_NS (100 * NS_PER_MS)
 
+#define PORT_LOOKS 15
+#define PORT_LOOK_US 100000
+
+/* What newer kernels' Soft-RoCE gives when the netdev does not take a packet. */
+static bool may_be_local_drop(const struct flow *flow)
+{
+	return flow->status == IBV_WC_WR_FLUSH_ERR || flow->status == IBV_WC_LOC_QP_OP_ERR;
+}
+
 static bool port_explains(struct session *session)
 {
 	return end_verify_port(&session->end) ||
 	       (session->far.context && end_verify_port(&session->far));
+}
+
+/* A netdev that is going down drops packets a moment before its port says so. */
+static bool port_soon_explains(struct session *session, const struct flow *flow)
+{
+	for (int look = 0; look < PORT_LOOKS && may_be_local_drop(flow); look++) {
+		usleep(PORT_LOOK_US);
+		if (port_explains(session))
+			return true;
+	}
+	return false;
 }
 
 static bool peer_explains(struct session *session, uint64_t patience)
@@ -29,6 +49,8 @@ static bool status_explains(struct session *session, const struct flow *flow)
 	struct rdmainfo_pingpong *test = session->test;
 	const char *status = ibv_wc_status_str(flow->status);
 
+	if (may_be_local_drop(flow) && flow->received)
+		return false;
 	switch (flow->status) {
 	case IBV_WC_SUCCESS:
 	case IBV_WC_RETRY_EXC_ERR:
@@ -136,7 +158,7 @@ void diagnose(struct session *session, const struct flow *flow)
 {
 	bool recorded = session->test->failure.cause;
 
-	if (port_explains(session) ||
+	if (port_explains(session) || port_soon_explains(session, flow) ||
 	    peer_explains(session, flow->status || recorded ? LAST_WORDS_NS : 0) || recorded ||
 	    status_explains(session, flow))
 		return;
