@@ -2,8 +2,8 @@
 /* Finds each copy of a family's core libraries, and judges them and their modules. */
 #include <string.h>
 
-#include "components/config.h"
 #include "components/family.h"
+#include "source/config.h"
 
 /* Every module is checked against all that are kept, and no stack has a tenth as many. */
 #define MAX_KEPT_MODULES 256

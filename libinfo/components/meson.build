@@ -1,14 +1,8 @@
 libinfo_headers += files('../include/rdmainfo/components.h')
 
 libinfo_sources += files(
-  '../source/elf-symbols.c',
-  '../source/elf.c',
-  '../source/ldcache.c',
-  '../source/process.c',
-  '../source/resources.c',
   'binary.c',
   'component.c',
-  'config.c',
   'families/ibsim.c',
   'families/kernel.c',
   'families/libfabric.c',

@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "components/config.h"
 #include "components/scan.h"
+#include "source/config.h"
 #include "source/ldcache.h"
 #include "source/process.h"
 #include "util/text.h"

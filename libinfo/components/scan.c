@@ -4,7 +4,7 @@
 #include <search.h>
 #include <string.h>
 
-#include "components/config.h"
+#include "source/config.h"
 
 struct table_entry {
 	const char *key;

@@ -2,7 +2,7 @@
 /* Whether the GIDs that the stacks will choose can carry traffic. */
 #include "judge/check.h"
 #include "judge/stack.h"
-#include "model/health.h"
+#include "model/setting.h"
 
 bool has_own_gids(struct judge *judge, struct node_port *port)
 {

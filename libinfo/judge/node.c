@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "judge/node.h"
 
-#include "model/health.h"
+#include "model/setting.h"
 
 #define CAP_CONNECTION_MANAGER (1U << 16)
 #define NVSWITCH_BRIDGE_FUNCTIONS 4

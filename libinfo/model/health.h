@@ -18,10 +18,3 @@ bool job_has_capability(struct rdmainfo_object *object, unsigned int capability)
 
 /* An `applies` for what a tree of files cannot tell. */
 int only_if_live(struct rdmainfo_object *object, struct value *out);
-
-/* Add the settings in the text of a file below @host, unless they are set. They cut up @text. */
-void settings_parse_nccl(struct rdmainfo_object *host, char *text, const char *path);
-void settings_parse_ucx(struct rdmainfo_object *host, char *text, const char *path);
-
-/* The setting in force, or NULL. */
-struct rdmainfo_object *setting_find(struct rdmainfo_object *host, const char *name);

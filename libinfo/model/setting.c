@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The variables by which NCCL and UCX choose ports, from the environment and from their files. */
-#include <ctype.h>
 #include <errno.h>
 #include <pwd.h>
 #include <string.h>
 
 #include "model/context.h"
 #include "model/health.h"
+#include "model/setting.h"
+#include "source/config.h"
 #include "util/text.h"
 
 #define MAX_FILE_SIZE ((size_t)1 << 20)
-#define NCCL_MAX_VALUE 1023
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* No other variable is recorded, so that a snapshot can hold no secret. */
 static const char *const names[] = {
@@ -54,91 +53,51 @@ static struct value *add_setting(struct rdmainfo_object *host, const char *name,
 	return object_set(setting, "value");
 }
 
-static void add_values(struct rdmainfo_object *host, const char *const *values, const char *source)
+/* Whether a file of the stack with this @prefix can still set the variable. */
+static bool is_open(struct rdmainfo_object *host, const char *name, const char *prefix)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (values[i] && !setting_find(host, names[i]))
-			value_text(add_setting(host, names[i], source), values[i]);
+	return starts_with(name, prefix) && !setting_find(host, name);
 }
 
-static bool is_word_character(char character)
+static void add_values(struct rdmainfo_object *host, config_reader *read, const char *text,
+		       const char *prefix, const char *path)
 {
-	return isalnum((unsigned char)character) || character == '_';
-}
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const char *value = is_open(host, names[i], prefix)
+					    ? read(object_arena(host), text, names[i])
+					    : NULL;
 
-static bool mentions(const char *text, const char *name)
-{
-	const char *at = strcasestr(text, name);
-
-	return at && !memchr(text, '#', (size_t)(at - text)) &&
-	       (at == text || !is_word_character(at[-1])) && !is_word_character(at[strlen(name)]);
-}
-
-/* NCCL trims nothing, not even a carriage return, and keeps the first value that it finds. */
-void settings_parse_nccl(struct rdmainfo_object *host, char *text, const char *path)
-{
-	const char *values[ARRAY_SIZE(names)] = { 0 }, *misspelt[ARRAY_SIZE(names)] = { 0 };
-
-	for (char *value; (value = strsep(&text, "\n"));) {
-		const char *name = strsep(&value, "=");
-
-		if (value && strlen(value) > NCCL_MAX_VALUE)
-			value[NCCL_MAX_VALUE] = '\0';
-		for (size_t i = 0; value && i < ARRAY_SIZE(names); i++) {
-			if (!starts_with(names[i], "NCCL_") || values[i])
-				continue;
-			if (!strcmp(name, names[i]))
-				values[i] = value;
-			else if (mentions(name, names[i]))
-				misspelt[i] = name;
-		}
+		if (value)
+			value_text(add_setting(host, names[i], path), value);
 	}
-	add_values(host, values, path);
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (misspelt[i] && !setting_find(host, names[i]))
-			value_fail(add_setting(host, names[i], path), REASON_INVALID,
-				   "NCCL ignores the line, which must start with exactly \"%s=\"%s",
-				   names[i],
-				   starts_with(misspelt[i], BYTE_ORDER_MARK)
-					   ? " and has a byte order mark"
-					   : "");
 }
 
-static bool is_ucx_condition(const char *name)
+void settings_parse_nccl(struct rdmainfo_object *host, const char *text, const char *path)
 {
-	return !strcmp(name, "CPU vendor") || !strcmp(name, "CPU model") ||
-	       !strcmp(name, "Product name");
-}
+	struct arena *arena = object_arena(host);
 
-/* An INI file, in which the last value counts. Sections for certain machines are left out. */
-void settings_parse_ucx(struct rdmainfo_object *host, char *text, const char *path)
-{
-	const char *values[ARRAY_SIZE(names)] = { 0 };
-	bool conditional = false;
+	add_values(host, config_nccl_value, text, "NCCL_", path);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const char *mistake = is_open(host, names[i], "NCCL_")
+					      ? config_nccl_mistake(arena, text, names[i])
+					      : NULL;
 
-	if (starts_with(text, BYTE_ORDER_MARK))
-		text += strlen(BYTE_ORDER_MARK);
-	for (char *value; (value = strsep(&text, "\n"));) {
-		const char *name = trim(strsep(&value, "=:"));
-
-		conditional = *name != '[' && (conditional || is_ucx_condition(name));
-		if (!value || conditional || !starts_with(name, "UCX_"))
-			continue;
-		for (char *at = value; *at; at++)
-			if (isspace((unsigned char)at[0]) && at[1] == ';')
-				at[1] = '\0';
-		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-			if (!strcmp(name, names[i]))
-				values[i] = trim(value);
+		if (mistake)
+			value_fail(add_setting(host, names[i], path), REASON_INVALID, "%s",
+				   mistake);
 	}
-	add_values(host, values, path);
+}
+
+void settings_parse_ucx(struct rdmainfo_object *host, const char *text, const char *path)
+{
+	add_values(host, config_ucx_value, text, "UCX_", path);
 }
 
 struct search {
 	struct rdmainfo_object *host;
 	struct value *why;
 	char directory[PATH_MAX]; /* the job's working one */
-	void (*parse)(struct rdmainfo_object *host, char *text, const char *path);
+	void (*parse)(struct rdmainfo_object *host, const char *text, const char *path);
 };
 
 /* @file is put after @place, which may be NULL or relative. */
@@ -166,8 +125,7 @@ static void read_file(struct search *search, const struct root *root, const char
 		value_error(search->why, (int)size, path);
 }
 
-/* NCCL asks the user database, not $HOME. */
-static const char *nccl_home(struct rdmainfo_object *host)
+const char *nccl_home(struct rdmainfo_object *host)
 {
 	const struct rdmainfo_ctx *ctx = host->tree->ctx;
 	struct passwd entry, *found = NULL;
@@ -188,15 +146,18 @@ static int scan_settings(struct rdmainfo_object *host, struct value *why)
 	const struct job *job = &host->tree->ctx->job;
 	/* A variable names a file of the job's, which for a tree is the caller. */
 	const struct root *named_root = job->pid ? &job->root : &own_root;
-	const char *values[ARRAY_SIZE(names)], *nccl_file = job_getenv(job, "NCCL_CONF_FILE");
+	const char *nccl_file = job_getenv(job, "NCCL_CONF_FILE");
 	struct search search = { host, why, .parse = settings_parse_nccl };
 	char link[64];
 
 	snprintf(link, sizeof(link), "/proc/%d/cwd", (int)job->pid);
 	fs_readlink(&own_root, job->pid ? link : "/proc/self/cwd", search.directory);
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		values[i] = job_getenv(job, names[i]);
-	add_values(host, values, "environment");
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const char *value = job_getenv(job, names[i]);
+
+		if (value)
+			value_text(add_setting(host, names[i], "environment"), value);
+	}
 
 	if (nccl_file && *nccl_file)
 		read_file(&search, named_root, nccl_file, "");

@@ -1,4 +1,18 @@
-libinfo_sources += files('fs.c', 'guard.c', 'hotplug.c', 'job.c', 'umad.c', 'verbs.c', 'worker.c')
+libinfo_sources += files(
+  'config.c',
+  'elf-symbols.c',
+  'elf.c',
+  'fs.c',
+  'guard.c',
+  'hotplug.c',
+  'job.c',
+  'ldcache.c',
+  'process.c',
+  'resources.c',
+  'umad.c',
+  'verbs.c',
+  'worker.c',
+)
 
 verbs_header = '#include <infiniband/verbs.h>'
 if cc.has_member('struct ibv_port_attr', 'active_speed_ex', prefix: verbs_header, dependencies: ibverbs)

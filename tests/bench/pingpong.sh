@@ -7,6 +7,8 @@ tests=$(realpath "$(dirname "$0")/..")
 
 # shellcheck source=tests/lib/guest.bash
 source "$tests/lib/guest.bash"
+# shellcheck source=tests/bench/compare.bash
+source "$tests/bench/compare.bash"
 
 tools=(rdmainfo ibv_rc_pingpong ib_send_lat)
 : "${ROUNDS:=15}" "${ITERS:=2000}"
@@ -29,10 +31,11 @@ round_trip() {
 }
 
 # Of the numbers on the standard input: the median, and the first and third quartile.
-quartiles() {
-	sort -g | awk '{ at[NR] = $1 } END {
-		printf "%8.2f (%.2f to %.2f)", at[int((NR + 1) / 2)], at[int((NR + 3) / 4)],
-			at[NR + 1 - int((NR + 3) / 4)] }'
+spread() {
+	local numbers low median high
+	mapfile -t numbers
+	read -r low median high < <(quartiles "${numbers[@]}")
+	printf '%8.2f (%.2f to %.2f)' "$median" "$low" "$high"
 }
 
 add_rxe_pair
@@ -49,7 +52,7 @@ for size in ${SIZES:-64 4096}; do
 	done
 	printf '\n%-16s %-32s %s\n' "$size bytes" 'mean round trip, us' 'ratio within a round'
 	for tool in "${tools[@]}"; do
-		printf '%-16s %-32s %s\n' "$tool" "$(quartiles <"$work/$tool")" \
-			"$(paste "$work/$tool" "$work/rdmainfo" | awk '{ print $1 / $2 }' | quartiles)"
+		printf '%-16s %-32s %s\n' "$tool" "$(spread <"$work/$tool")" \
+			"$(paste "$work/$tool" "$work/rdmainfo" | awk '{ print $1 / $2 }' | spread)"
 	done
 done

@@ -43,6 +43,11 @@ inspect() {
 
 	echo NCCL_NET_PLUGIN=ofi >"$HOME/.nccl.conf"
 	inspect
+	# NCCL takes the home from the user database.
+	assert_row libnccl-net-ofi.so not_selected
+
+	export NCCL_CONF_FILE=$HOME/.nccl.conf
+	inspect
 	assert_row libnccl-net-ofi.so loadable
 	assert_row libnccl-net.so not_selected 'NCCL_NET_PLUGIN is ofi'
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* nccl.conf and ucx.conf, and the lists of devices in them: any text is safe, and a repair holds.
- */
+/* nccl.conf, ucx.conf and their lists of devices: any text is safe, and a repair holds. */
 #include <rdmainfo/context.h>
 
 #include "judge/stack.h"
-#include "model/health.h"
+#include "model/setting.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -41,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct rdmainfo_object *host;
 	struct rdmainfo_ctx *ctx;
 	struct arena *arena;
-	char *text, *copy;
+	const char *text;
 
 	if (rdmainfo_open(NULL, &ctx))
 		abort();
@@ -49,15 +48,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	host->tree->frozen = true;
 	arena = object_arena(host);
 	text = arena_strndup(arena, (const char *)data, size);
-	copy = arena_strndup(arena, (const char *)data, size);
-	if (!text || !copy)
+	if (!text)
 		abort();
 	try_list(arena, nccl_list_parse(arena, text));
 	try_list(arena, ucx_list_parse(arena, text));
 	add_port(host);
 	object_set_children(host, RDMAINFO_SETTING);
 	settings_parse_nccl(host, text, "nccl.conf");
-	settings_parse_ucx(host, copy, "ucx.conf");
+	settings_parse_ucx(host, text, "ucx.conf");
 	object_children(host, RDMAINFO_FINDING);
 	object_children(host, RDMAINFO_ADVICE);
 	if (object_children(host, RDMAINFO_PREDICTION).count != 2)

@@ -2,7 +2,7 @@
 /* The configuration files of the communication stacks. */
 #include <string.h>
 
-#include "components/config.h"
+#include "source/config.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -53,6 +53,15 @@ agrees() {
 	assert_equal "$(sed -nE 's|.*ud_verbs/([a-z0-9]+:1).*|\1|p' <<<"$output" | sort | xargs)" 'ipv4:1 several:1'
 }
 
+@test "NCCL's file is in the home that the user database names" {
+	printf 'NCCL_IB_HCA=ipv6\nNCCL_NET_PLUGIN=typo\n' >~root/.nccl.conf
+	succeeds rdmainfo predict -rn -o library,selected ipv4
+	assert_equal "${lines[0]}" 'nccl 0'
+	succeeds rdmainfo components --family nccl -rn -o name
+	assert_contains "$output" typo
+	rm ~root/.nccl.conf
+}
+
 @test "Soft-RoCE refuses dma-buf memory" {
 	succeeds rdmainfo devices -rn -o dmabuf ipv4
 	assert_equal "$output" 0

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "components/config.h"
+#include "source/config.h"
 #include "source/elf.h"
 #include "source/ldcache.h"
 #include "source/process.h"
@@ -35,6 +35,8 @@ static void assignments(void **state)
 	assert_string_equal(
 		config_nccl_value(&arena, "#A=a\n A=b\nA =c\nAB=d\n[x]\nA= e\r\nA=f", "A"), " e\r");
 	assert_null(config_nccl_value(&arena, "A", "A"));
+	assert_null(config_nccl_mistake(&arena, "# A=a\nAB=b\nB=A\nA\nB # A=c", "A"));
+	assert_non_null(config_nccl_mistake(&arena, "B=b\nexport a =c", "A"));
 
 	assert_string_equal(config_ucx_value(&arena, "A=a\n[x]\nCPU model=y\nA=b\nAB=c", "A"), "a");
 	assert_string_equal(config_ucx_value(&arena, "[x]\nCPU model=y\n[z]\n A: b;c ; d\r\n", "A"),

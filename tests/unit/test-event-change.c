@@ -1,64 +1,51 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* What an event says has changed, for the InfiniBand events that Soft-RoCE never sends. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
+#include "tree.h"
 
-#include <cmocka.h>
-#include <ftw.h>
 #include <infiniband/verbs.h>
 #include <string.h>
 
 #include "model/context.h"
 #include "watch/event.h"
 
-#define PORT "/sys/class/infiniband/hca/ports/1/"
+#define PORT "sys/class/infiniband/hca/ports/1/"
 
 struct node {
-	char root[sizeof("/tmp/rdmainfo-XXXXXX")];
+	void *scratch;
 	struct device_name device;
 	struct port_memory port;
 	struct rdmainfo_object *event;
 };
 
-static void put(const struct node *node, const char *file, const char *text)
+static void put(const char *file, const char *text)
 {
 	char path[PATH_MAX];
-	FILE *stream;
 
-	snprintf(path, sizeof(path), "%s" PORT "%s", node->root, file);
+	snprintf(path, sizeof(path), PORT "%s", file);
 	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
 		*slash = '\0';
 		mkdir(path, 0700);
 	}
-	stream = fopen(path, "w");
-	assert_non_null(stream);
-	fprintf(stream, "%s\n", text);
-	fclose(stream);
+	write_file(path, text);
 }
 
 static int make_node(void **state)
 {
 	static struct node node;
 
-	node = (struct node){ "/tmp/rdmainfo-XXXXXX", { NULL, "hca", "uverbs0" }, { .number = 1 } };
-	assert_non_null(mkdtemp(node.root));
-	put(&node, "link_layer", "InfiniBand");
-	put(&node, "state", "4: ACTIVE");
-	put(&node, "rate", "200 Gb/sec (4X HDR)");
-	put(&node, "lid", "0x5");
-	put(&node, "sm_lid", "0x1");
-	put(&node, "pkeys/0", "0xffff");
-	put(&node, "pkeys/1", "0x8001");
-	assert_int_equal(rdmainfo_open(node.root, &node.device.ctx), 0);
+	node = (struct node){ NULL, { NULL, "hca", "uverbs0" }, { .number = 1 } };
+	assert_int_equal(enter_scratch(&node.scratch), 0);
+	put("link_layer", "InfiniBand");
+	put("state", "4: ACTIVE");
+	put("rate", "200 Gb/sec (4X HDR)");
+	put("lid", "0x5");
+	put("sm_lid", "0x1");
+	put("pkeys/0", "0xffff");
+	put("pkeys/1", "0x8001");
+	assert_int_equal(rdmainfo_open(".", &node.device.ctx), 0);
 	assert_int_equal(port_memory_fill(&node.port, &node.device), 0);
 	*state = &node;
 	return 0;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where)
-{
-	return remove(path);
 }
 
 static int remove_node(void **state)
@@ -68,7 +55,7 @@ static int remove_node(void **state)
 	tree_free(node->event->tree);
 	port_memory_free(&node->port);
 	rdmainfo_close(node->device.ctx);
-	return nftw(node->root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	return remove_scratch(&node->scratch);
 }
 
 static const char *message_of(struct node *node, unsigned int type)
@@ -84,17 +71,17 @@ static void test_lid_and_manager(void **state)
 {
 	struct node *node = *state;
 
-	put(node, "lid", "0x9");
+	put("lid", "0x9");
 	assert_string_equal(message_of(node, IBV_EVENT_LID_CHANGE), "LID 5 -> 9");
 	assert_int_equal(object_get(node->event, "old_lid")->number, 5);
 	assert_int_equal(object_get(node->event, "new_lid")->number, 9);
-	put(node, "sm_lid", "0x2");
+	put("sm_lid", "0x2");
 	assert_string_equal(message_of(node, IBV_EVENT_SM_CHANGE), "SM LID 1 -> 2");
 }
 
 static void test_rate(void **state)
 {
-	put(*state, "rate", "100 Gb/sec (2X HDR)");
+	put("rate", "100 Gb/sec (2X HDR)");
 	assert_string_equal(message_of(*state, EVENT_SPEED_CHANGE),
 			    "rate 200000 Mb/s -> 100000 Mb/s");
 }
@@ -103,8 +90,8 @@ static void test_pkeys(void **state)
 {
 	struct node *node = *state;
 
-	put(node, "pkeys/1", "0x0000");
-	put(node, "pkeys/2", "0x8002");
+	put("pkeys/1", "0x0000");
+	put("pkeys/2", "0x8002");
 	assert_string_equal(message_of(node, IBV_EVENT_PKEY_CHANGE),
 			    "removed 0x8001 (index 1), added 0x8002 (index 2)");
 	assert_string_equal(object_get(node->event, "pkeys_added")->texts[0], "0x8002");

@@ -2,8 +2,8 @@
 /* The client side of ibsim, the fabric simulator: one library, with no modules and no version. */
 #include <string.h>
 
-#include "components/config.h"
 #include "components/family.h"
+#include "source/config.h"
 
 static void inspect_core(struct scan *scan, struct component *core)
 {

@@ -2,8 +2,8 @@
 /* The kernel's software devices, Soft-RoCE and Soft-iWARP. Their version is the kernel's. */
 #include <string.h>
 
-#include "components/config.h"
 #include "components/family.h"
+#include "source/config.h"
 #include "util/text.h"
 
 #define MAX_INDEX_BYTES (8U << 20)

@@ -2,8 +2,8 @@
 /* libfabric opens the files that end in fi.so, but most builds have all providers inside. */
 #include <string.h>
 
-#include "components/config.h"
 #include "components/family.h"
+#include "source/config.h"
 #include "util/text.h"
 
 static bool recognize(struct scan *scan, const char *file, struct component *provider)

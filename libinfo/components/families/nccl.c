@@ -5,8 +5,9 @@
  */
 #include <string.h>
 
-#include "components/config.h"
 #include "components/family.h"
+#include "model/setting.h"
+#include "source/config.h"
 #include "util/text.h"
 
 #define MAX_INTERFACE 63
@@ -153,17 +154,23 @@ static struct component *add_plugin(struct scan *scan, const struct install *ins
 	return plugin;
 }
 
+static const char *user_settings(struct scan *scan)
+{
+	const char *file = scan_getenv(scan, "NCCL_CONF_FILE"), *home;
+
+	if (file)
+		return scan_text(scan, path_absolute(scan, file));
+	home = scan->ctx->live ? nccl_home(scan->host) : NULL;
+	return home ? scan_text(scan, scan_format(scan, "%s/.nccl.conf", home)) : NULL;
+}
+
 /* The environment wins, and in the files the first line. */
 static const char *setting(struct scan *scan, const char *name)
 {
-	const char *file = scan_getenv(scan, "NCCL_CONF_FILE");
 	const char *value = scan_variable(scan, name);
 
 	if (!value)
-		value = config_nccl_value(&scan->arena,
-					  file ? scan_text(scan, path_absolute(scan, file))
-					       : scan_home_text(scan, ".nccl.conf"),
-					  name);
+		value = config_nccl_value(&scan->arena, user_settings(scan), name);
 	if (!value)
 		value = config_nccl_value(&scan->arena, scan_text(scan, "/etc/nccl.conf"), name);
 	return value && *value ? value : NULL;

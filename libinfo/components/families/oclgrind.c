@@ -2,8 +2,8 @@
 /* Oclgrind, the OpenCL simulator: its two runtimes, and the plugins in OCLGRIND_PLUGINS. */
 #include <string.h>
 
-#include "components/config.h"
 #include "components/family.h"
+#include "source/config.h"
 #include "util/text.h"
 
 static const char core_stem[] = "liboclgrind-";

@@ -4,8 +4,8 @@
 #include <endian.h>
 #include <string.h>
 
-#include "components/config.h"
 #include "components/family.h"
+#include "source/config.h"
 #include "util/text.h"
 
 #define MAX_PARAMETER_FILES 3

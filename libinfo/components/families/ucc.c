@@ -2,8 +2,8 @@
 /* UCC opens ucc/libucc_FRAMEWORK_NAME.so beside libucc, and is silent about those that fail. */
 #include <string.h>
 
-#include "components/config.h"
 #include "components/family.h"
+#include "source/config.h"
 #include "util/text.h"
 
 static bool recognize(struct scan *scan, const char *file, struct component *module)

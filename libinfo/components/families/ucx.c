@@ -2,8 +2,8 @@
 /* libucs opens libFRAMEWORK_NAME.so.0 for each framework, and a module may be a framework too. */
 #include <string.h>
 
-#include "components/config.h"
 #include "components/family.h"
+#include "source/config.h"
 #include "util/text.h"
 
 /* The longest first. */

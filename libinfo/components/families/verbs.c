@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "components/config.h"
 #include "components/families/verbs-devices.h"
+#include "source/config.h"
 #include "util/text.h"
 
 #define MAX_SELECTIONS 1024

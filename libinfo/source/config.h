@@ -8,9 +8,13 @@
 struct strings config_split(struct arena *arena, const char *text, const char *separators);
 
 /* The value that a file gives to @key, or NULL. @text may be NULL. */
+typedef const char *config_reader(struct arena *arena, const char *text, const char *key);
 
 /* The first line that starts with "KEY=". NCCL trims nothing, not even a carriage return. */
 const char *config_nccl_value(struct arena *arena, const char *text, const char *key);
+
+/* For a @key with no such line: what is wrong with one that was meant to set it, or NULL. */
+const char *config_nccl_mistake(struct arena *arena, const char *text, const char *key);
 
 /* The last in an INI file. What a section sets for certain machines is left out. */
 const char *config_ucx_value(struct arena *arena, const char *text, const char *key);

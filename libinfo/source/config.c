@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "components/config.h"
+#include "source/config.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "util/text.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NCCL_MAX_VALUE 1023
 
 struct strings config_split(struct arena *arena, const char *text, const char *separators)
 {
@@ -34,9 +38,7 @@ static const char *skip_blanks(const char *text)
 
 static const char *skip_byte_order_mark(const char *text)
 {
-	static const char mark[] = "\xef\xbb\xbf";
-
-	return text && starts_with(text, mark) ? text + strlen(mark) : text;
+	return text && starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
 }
 
 /* What follows @key and one of @signs on this line, or NULL. */
@@ -61,9 +63,42 @@ const char *config_nccl_value(struct arena *arena, const char *text, const char 
 	for (; text && *text; text = next_line(text)) {
 		if (starts_with(text, key) && text[strlen(key)] == '=') {
 			text += strlen(key) + 1;
-			return arena_strndup(arena, text, strcspn(text, "\n"));
+			return arena_strndup(arena, text, MIN(strcspn(text, "\n"), NCCL_MAX_VALUE));
 		}
 	}
+	return NULL;
+}
+
+static bool is_word_character(char character)
+{
+	return isalnum((unsigned char)character) || character == '_';
+}
+
+/* Whether @key is a word before the line's "=", in any case, and not in a comment. */
+static bool means_to_set(const char *line, const char *key)
+{
+	const char *end = line + strcspn(line, "#=\n");
+	size_t length = strlen(key);
+
+	if (end[strcspn(end, "=\n")] != '=')
+		return false;
+	for (const char *at = line; at < end; at++)
+		if (!strncasecmp(at, key, length) && (at == line || !is_word_character(at[-1])) &&
+		    !is_word_character(at[length]))
+			return true;
+	return false;
+}
+
+const char *config_nccl_mistake(struct arena *arena, const char *text, const char *key)
+{
+	for (; text && *text; text = next_line(text))
+		if (means_to_set(text, key))
+			return arena_printf(
+				arena,
+				"NCCL ignores the line, which must start with exactly \"%s=\"%s",
+				key,
+				starts_with(text, BYTE_ORDER_MARK) ? " and has a byte order mark"
+								   : "");
 	return NULL;
 }
 
