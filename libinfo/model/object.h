@@ -146,6 +146,7 @@ struct rdmainfo_object {
 	struct value *values;
 	struct children *children;
 	struct rdmainfo_object *earlier; /* see object_in_baseline() */
+	size_t last_match;		 /* where it found the last child of this one */
 };
 
 /* A tree holds only its host at first. Events and results each have a small tree of their own. */

@@ -272,8 +272,14 @@ struct rdmainfo_object *object_in_baseline(struct rdmainfo_object *object)
 	if (object->earlier || !(parent = object_in_baseline(object->parent)))
 		return object->earlier;
 	siblings = object_all_children(parent, object->kind->id);
-	for_each_object(sibling, siblings)
-		if (same_identity(object, sibling))
-			return object->earlier = sibling;
+	/* Both trees are in one order, so the match is most often next to the last one. */
+	for (size_t i = 0; i < siblings.count; i++) {
+		size_t at = (parent->last_match + i) % siblings.count;
+
+		if (same_identity(object, siblings.items[at])) {
+			parent->last_match = at;
+			return object->earlier = siblings.items[at];
+		}
+	}
 	return NULL;
 }

@@ -3,7 +3,7 @@
 # ibv_devinfo's, and should be at most 2 without the scan of components. ROUNDS changes the default.
 set -euo pipefail
 tests=$(realpath "$(dirname "$0")/..")
-[[ ${RDMAINFO_GUEST:-} ]] || GUEST_ENV=ROUNDS exec "$tests/guest/boot" "$0"
+[[ ${RDMAINFO_GUEST:-} ]] || GUEST_CPUS=2 GUEST_ENV=ROUNDS exec "$tests/guest/boot" "$0"
 
 # shellcheck source=tests/lib/guest.bash
 source "$tests/lib/guest.bash"

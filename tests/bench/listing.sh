@@ -5,7 +5,7 @@ set -euo pipefail
 tests=$(realpath "$(dirname "$0")/..")
 if [[ -z ${RDMAINFO_GUEST:-} ]]; then
 	meson install -C "${BUILD:?run this through ./dev bench}" --destdir staged --strip >/dev/null
-	GUEST_ENV='ROUNDS SIZES' exec "$tests/guest/boot" "$0"
+	GUEST_CPUS=2 GUEST_ENV='ROUNDS SIZES' exec "$tests/guest/boot" "$0"
 fi
 
 # Installed like the stock programs, since a build folder's run path costs each start many lookups.

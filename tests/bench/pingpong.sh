@@ -3,7 +3,7 @@
 # A ratio above 1 is how many times faster rdmainfo is. ROUNDS, ITERS and SIZES change the defaults.
 set -euo pipefail
 tests=$(realpath "$(dirname "$0")/..")
-[[ ${RDMAINFO_GUEST:-} ]] || GUEST_ENV='ROUNDS ITERS SIZES' exec "$tests/guest/boot" "$0"
+[[ ${RDMAINFO_GUEST:-} ]] || GUEST_CPUS=2 GUEST_ENV='ROUNDS ITERS SIZES' exec "$tests/guest/boot" "$0"
 
 # shellcheck source=tests/lib/guest.bash
 source "$tests/lib/guest.bash"

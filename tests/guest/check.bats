@@ -154,16 +154,14 @@ in_pod() {
 @test "packets that are really lost" {
 	reset_network
 	add_rxe_pair
+	# A first run resolves the addresses, which the loss would make fail.
+	command rdmainfo pingpong --loopback -d rxe0 --far-dev rxe1 -n 1
 	command rdmainfo snapshot >"$BATS_TEST_TMPDIR/before.json"
 	is_silent --only packet-loss --since "$BATS_TEST_TMPDIR/before.json"
 	tc qdisc add dev veth0 root netem loss 20%
-	timeout 60 ibv_rc_pingpong -d rxe0 -g 1 -n 60 >/dev/null 2>&1 3>&- &
-	wait_until is_listening 18515
-	timeout 60 ibv_rc_pingpong -d rxe1 -g 1 -n 60 127.0.0.1 >/dev/null || true
+	capture command rdmainfo pingpong --loopback -d rxe0 --far-dev rxe1 -n 20
 	exits 1 rdmainfo check -q --only packet-loss --since "$BATS_TEST_TMPDIR/before.json"
 	assert_contains "$output" 'warning [packet-loss] rxe'
-	kill $! 2>/dev/null || true
-	wait $! || true
 }
 
 @test "no ib_uverbs, no modules for a device plugin, and no device" {
