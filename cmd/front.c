@@ -12,6 +12,7 @@
 #include "common/escape.h"
 
 #define DEFAULT_COMMAND "overview"
+#define TELLING_LETTERS 3 /* at the start of a mistyped command */
 
 static int finish_output(void)
 {
@@ -40,9 +41,18 @@ static int print_help(void)
 
 static int refuse(const char *name)
 {
+	const struct catalog_entry *near = catalog;
+
+	while (near->name && strncasecmp(near->name, name, TELLING_LETTERS) != 0)
+		near++;
 	fputs("rdmainfo: unknown command '", stderr);
 	print_escaped(stderr, name);
-	fputs("'\nThe commands are:", stderr);
+	if (near->name)
+		fprintf(stderr, "'; did you mean '%s'?\n", near->name);
+	else
+		fputs("'; a device comes after the command, as in 'rdmainfo devinfo mlx5_0'\n",
+		      stderr);
+	fputs("The commands are:", stderr);
 	for (const struct catalog_entry *entry = catalog; entry->name; entry++)
 		fprintf(stderr, " %s", entry->name);
 	fputc('\n', stderr);
@@ -79,7 +89,7 @@ static bool takes_argument(const char *option)
 	if (option[1] != '-')
 		return option[1] && strpbrk(option, "ox") == option + strlen(option) - 1;
 	return is_option(option, "--sysroot", "--from") ||
-	       is_option(option, "--output", "--sort") || !strcmp(option, "--exclude");
+	       is_option(option, "--output", "--sort") || is_option(option, "--exclude", "--pid");
 }
 
 /* Takes the command out of @words, where shared options may come before it. */

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <string.h>
+
 #include "common/report.h"
 
 #define LINK_KEYS "device,port,state,phys_state,link_layer,rate_mbps,lid,sm_lid,netdev"
@@ -16,12 +18,22 @@ static const struct view fabric_view = {
 	"neighbor_widths_supported,neighbor_speeds_enabled,neighbor_speeds_supported",
 };
 
+static bool all_are_ethernet(struct rows ports)
+{
+	for (size_t i = 0; i < ports.count; i++)
+		if (strcmp(text_of(ports.items[i], "link_layer") ?: "", "Ethernet") != 0)
+			return false;
+	return true;
+}
+
 static int run(struct cli *cli)
 {
 	struct rows ports = rows_list(rdmainfo_host(cli->ctx), RDMAINFO_PORT);
 
 	report_print(cli, fabric ? &fabric_view : &cli->command->view, ports);
 	explain_gaps(cli, RDMAINFO_PORT, ports);
+	if (fabric && ports.count && all_are_ethernet(ports))
+		cli_warn("--fabric is for InfiniBand, and these ports are Ethernet");
 	return EXIT_SUCCESS;
 }
 

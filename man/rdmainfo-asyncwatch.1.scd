@@ -68,8 +68,8 @@ Errors of other processes' queues go to those processes alone, and are not seen 
 	Show the version.
 
 _DEVICE_[:_PORT_]
-	Watch only these devices or ports, which need not exist yet. _DEVICE_ may be a glob or the
-	name of a netdev.
+	Watch only these devices or ports, which need not exist yet. _DEVICE_ may be a glob, a
+	PCI address or the name of a netdev.
 
 *--exclude* _DEVICES_
 	Leave out these, given in the same way with commas between.

@@ -67,7 +67,8 @@ not given are left alone, unless *NCCL_IB_HCA* or *UCX_NET_DEVICES* names them.
 	cgroup is not seen, and if it has its own network namespace, the checks of GIDs are unknown.
 
 *-q*, *--quiet*
-	Print only the findings, and so nothing on a healthy node. Status 3 is still explained.
+	Print only the findings, and so nothing on a healthy node. Status 3 is still explained,
+	and an expectation that cannot be verified is named on stderr.
 
 *-v*, *--verbose*
 	Also print how each check went.

@@ -36,7 +36,8 @@ has the rate of a link that is down.
 	Read only the counters with these names, given in any case with commas between.
 
 *-z*, *--nonzero*
-	Leave out the counters that are 0 or, with *--interval*, have not grown.
+	Leave out the counters that are 0 or, with *--interval*, have not grown. One that cannot be
+	read stays.
 
 *--format* _FORMAT_
 	Print a *table*, *json* or *prometheus* metrics.

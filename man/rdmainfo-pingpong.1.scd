@@ -91,7 +91,7 @@ which are powers of 1024.
 ## THE PATH
 
 *-d*, *--ib-dev* _DEVICE_[:_PORT_]
-	The device, by name, by glob or by its network interface.
+	The device, by name, glob, PCI address or network interface.
 
 *-i*, *--ib-port* _N_
 	The port of the device.
@@ -153,7 +153,7 @@ which are powers of 1024.
 	skipped with a note; the run fails if that leaves none.
 
 *--far-dev* _DEVICE_[:_PORT_]
-	With *--loopback*, test against this other port, through the cables.
+	Test against this other port of the node, through the cables. Implies *--loopback*.
 
 ## THIS SIDE
 

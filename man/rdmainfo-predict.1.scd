@@ -25,6 +25,7 @@ are the snapshot's, and a line on stderr says so if the caller has set any.
 
 *-e*, *--export*
 	Print only the shell commands that set the two variables. Fails if no port is usable.
+	Ports that are left out as unreadable, or as down beside a GPU, are named on stderr.
 
 *--pid* _PID_
 	Use the environment, files and device nodes of this process.

@@ -123,16 +123,19 @@ static void check_usage(void)
 static void apply_timeout(void)
 {
 	const char *text = getenv("RDMAINFO_TIMEOUT_MS");
-	unsigned long milliseconds;
+	unsigned long milliseconds = cli.command->timeout_ms;
 	char *end;
 
-	if (!text || !*text)
-		return;
-	milliseconds = strtoul(text, &end, 10);
-	if (*end || milliseconds > INT_MAX ||
-	    rdmainfo_set_timeout(cli.ctx, (unsigned int)milliseconds))
-		cli_usage_error("RDMAINFO_TIMEOUT_MS is '%s', not a number of milliseconds above 0",
+	if (text && *text) {
+		milliseconds = strtoul(text, &end, 10);
+		if (*end || !milliseconds || milliseconds > INT_MAX)
+			cli_usage_error(
+				"RDMAINFO_TIMEOUT_MS is '%s', not a number of milliseconds above 0",
 				text);
+	}
+	cli.timeout_ms = (unsigned int)milliseconds;
+	if (cli.timeout_ms)
+		rdmainfo_set_timeout(cli.ctx, cli.timeout_ms);
 }
 
 static void apply_patterns(char *list, int (*add)(struct rdmainfo_ctx *, const char *))

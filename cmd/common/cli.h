@@ -71,9 +71,10 @@ struct command {
 	unsigned int shared;
 	const struct cli_option *options;
 	struct view view;
-	bool awaits_devices; /* a named device need not be there yet */
-	int usage_status;    /* if not 2 */
-	int failure_status;  /* if not 1 */
+	bool awaits_devices;	 /* a named device need not be there yet */
+	int usage_status;	 /* if not 2 */
+	int failure_status;	 /* if not 1 */
+	unsigned int timeout_ms; /* of a read, if not the library's */
 	/* Gives the exit status. NULL prints all objects of the view's kind. */
 	int (*run)(struct cli *cli);
 };
@@ -86,6 +87,7 @@ struct cli {
 
 	bool json, all_columns, no_headings, raw, color;
 	const char *columns, *sort, *sysroot, *snapshot;
+	unsigned int timeout_ms; /* from the environment or the command, or 0 */
 };
 
 /* The whole of main(). It also turns a failed write to stdout into a failure. */

@@ -4,6 +4,8 @@
 
 #include "common/report.h"
 
+#define LIST_SIZE (MAX_COLUMNS * (size_t)24)
+
 const char *column_heading(const struct rdmainfo_field *field, char heading[HEADING_SIZE])
 {
 	const char *name = rdmainfo_field_column(field);
@@ -16,11 +18,23 @@ const char *column_heading(const struct rdmainfo_field *field, char heading[HEAD
 	return heading;
 }
 
+/* Those whose key holds @part. */
+static void list_columns(enum rdmainfo_kind kind, const char *part, char list[LIST_SIZE])
+{
+	const struct rdmainfo_field *field;
+	char heading[HEADING_SIZE];
+	size_t used = 0;
+
+	for (size_t i = 0; used < LIST_SIZE && (field = rdmainfo_field_at(kind, i)); i++)
+		if (strcasestr(rdmainfo_field_key(field), part))
+			used += (size_t)snprintf(list + used, LIST_SIZE - used, " %s",
+						 column_heading(field, heading));
+}
+
 const struct rdmainfo_field *column_named(enum rdmainfo_kind kind, const char *name, size_t length)
 {
-	char wanted[HEADING_SIZE], heading[HEADING_SIZE], all[MAX_COLUMNS * 24] = "";
+	char wanted[HEADING_SIZE], near[LIST_SIZE] = "", all[LIST_SIZE] = "";
 	const struct rdmainfo_field *field;
-	size_t used = 0;
 
 	snprintf(wanted, sizeof(wanted), "%.*s", (int)length, name);
 	for (char *dash; (dash = strchr(wanted, '-'));)
@@ -28,10 +42,12 @@ const struct rdmainfo_field *column_named(enum rdmainfo_kind kind, const char *n
 	field = rdmainfo_field_find(kind, wanted);
 	if (field)
 		return field;
-	for (size_t i = 0; used < sizeof(all) && (field = rdmainfo_field_at(kind, i)); i++)
-		used += (size_t)snprintf(all + used, sizeof(all) - used, " %s",
-					 column_heading(field, heading));
-	cli_usage_error("unknown column '%.*s'; the columns are:%s", (int)length, name, all);
+	list_columns(kind, "", all);
+	if (*wanted)
+		list_columns(kind, wanted, near);
+	/* Last, where a long list does not scroll it away. */
+	cli_usage_error("unknown column '%.*s'; the columns are:%s%s%s", (int)length, name, all,
+			*near ? "; most like it:" : "", near);
 }
 
 static void add(struct columns *columns, const struct rdmainfo_field *field)

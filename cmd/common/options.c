@@ -98,15 +98,20 @@ static const struct cli_option *find_option(const struct option_set *options, in
 	return NULL;
 }
 
-static _Noreturn void refuse(const struct option_set *options, int code, const char *word)
+static _Noreturn void refuse(const struct cli *cli, const struct option_set *options, int code,
+			     const char *word)
 {
 	const struct cli_option *option = find_option(options, optopt);
+	/* The habit of the ibv_* programs. */
+	bool means_device = cli->command->shared & CLI_DEVICES && (optopt == 'd' || optopt == 'i');
 
 	if (option)
 		cli_usage_error("--%s %s", option->name,
 				code == ':' ? "needs an argument" : "takes no argument");
 	if (optopt)
-		cli_usage_error("unknown option '-%c'", optopt);
+		cli_usage_error("unknown option '-%c'%s", optopt,
+				means_device ? "; a device or a port needs none, as in mlx5_0:1"
+					     : "");
 	cli_usage_error("unknown or ambiguous option '%s'", word);
 }
 
@@ -133,7 +138,7 @@ void options_parse(struct cli *cli, const struct option_set *options, int argc, 
 		const struct cli_option *option = find_option(options, code);
 
 		if (!option)
-			refuse(options, code, argv[optind - 1]);
+			refuse(cli, options, code, argv[optind - 1]);
 		apply(cli, option, optarg);
 	}
 	cli->operands = argv + optind;

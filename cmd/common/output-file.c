@@ -67,13 +67,17 @@ static int open_temporary(const char *path, const struct stat *old)
 
 void output_file_begin(const char *path)
 {
-	struct stat old;
+	struct stat old, current;
 	bool exists;
 	int fd;
 
 	if (!path || !strcmp(path, "-"))
 		return;
 	exists = !stat(path, &old);
+	/* As /dev/stdout is, which may be a log that the shell appends to. */
+	if (exists && !fstat(STDOUT_FILENO, &current) && current.st_dev == old.st_dev &&
+	    current.st_ino == old.st_ino)
+		return;
 	/* A device or a FIFO must not be replaced. */
 	if (exists && !S_ISREG(old.st_mode))
 		fd = open(path, O_WRONLY | O_NOCTTY);

@@ -142,7 +142,9 @@ static int run(struct cli *cli)
 		listing_note_unreadable(cli, "what they have loaded is left out");
 	else if (!cli->json && (!options.pid || options.all))
 		note_environment(cli);
-	if (!rows.count)
+	if (is_unreadable(rdmainfo_host(cli->ctx), "components"))
+		listing_note_incomplete(cli, "components");
+	else if (!rows.count)
 		cli_warn(options.loaded || options.pid
 				 ? "no component is mapped"
 				 : "no component is found; --prefix looks elsewhere");

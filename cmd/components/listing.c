@@ -39,3 +39,13 @@ void listing_note_unreadable(const struct cli *cli, const char *consequence)
 		cli_warn("%" PRIu64 " %s could not be read, so %s", count,
 			 count == 1 ? "process" : "processes", consequence);
 }
+
+bool listing_note_incomplete(const struct cli *cli, const char *list)
+{
+	const char *code, *message;
+
+	if (rdmainfo_why(rdmainfo_host(cli->ctx), list, &code, &message))
+		return false;
+	cli_warn("%s may be missing: %s", list, message);
+	return true;
+}

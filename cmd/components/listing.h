@@ -10,3 +10,6 @@ void listing_print(const struct cli *cli, const struct view *view, struct rows r
 
 /* Below a table, says how many processes could not be looked into. */
 void listing_note_unreadable(const struct cli *cli, const char *consequence);
+
+/* Says why the host's @list may lack rows, and gives whether it may. */
+bool listing_note_incomplete(const struct cli *cli, const char *list);

@@ -24,7 +24,6 @@ static int run(struct cli *cli)
 	struct rows all = rows_sorted(cli, RDMAINFO_USER, rows_list(host, RDMAINFO_USER));
 	struct rdmainfo_object **kept = (struct rdmainfo_object **)all.items;
 	struct rows rows = { kept };
-	const char *code, *message;
 
 	for (size_t i = 0; i < all.count; i++)
 		if (is_selected(all.items[i], devices))
@@ -32,11 +31,13 @@ static int run(struct cli *cli)
 	listing_print(cli, &cli->command->view, rows, NULL, "unreadable_processes");
 	if (devices.count)
 		listing_note_unreadable(cli, "of those only the verbs objects are seen");
-	if (!rdmainfo_why(host, "users", &code, &message))
-		cli_warn("users may be missing: %s", message);
-	else if (!devices.count)
-		explain_gaps(cli, RDMAINFO_DEVICE, devices);
 	free(kept);
+	if (listing_note_incomplete(cli, "users"))
+		return EXIT_SUCCESS;
+	if (!devices.count)
+		explain_gaps(cli, RDMAINFO_DEVICE, devices);
+	else if (!rows.count && !cli->json && !cli->raw && !cli->no_headings)
+		cli_warn("no user is found");
 	return EXIT_SUCCESS;
 }
 

@@ -41,7 +41,8 @@ static bool is_named(struct rdmainfo_object *counter)
 static bool is_not_zero(struct rdmainfo_object *counter)
 {
 	return number_of(counter, interval_ns ? "delta" : "value", 0) ||
-	       is_true(counter, "saturated") || is_true(counter, "reset");
+	       is_true(counter, "saturated") || is_true(counter, "reset") ||
+	       is_unreadable(counter, "value");
 }
 
 /* @rows is a copy, from rows_sorted(). */

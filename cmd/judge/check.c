@@ -132,6 +132,36 @@ static int list_checks(struct cli *cli)
 	return EXIT_SUCCESS;
 }
 
+/* --quiet hides what could not be checked, but a stated expectation must not seem to be met. */
+static void warn_if_unverified(struct rows checks, const char *id, const char *option)
+{
+	for (size_t i = 0; i < checks.count; i++)
+		if (!strcmp(text_of(checks.items[i], "id"), id) &&
+		    !strcmp(text_of(checks.items[i], "status"), "unknown"))
+			cli_warn("cannot verify %s: %s", option,
+				 text_of(checks.items[i], "reason"));
+}
+
+static void print_for_people(const struct cli *cli, const struct outcome *outcome)
+{
+	bool skips_counters = !interval_ns && !since_path && !only;
+
+	print_text(cli, outcome, quiet ? QUIET : verbose ? VERBOSE : NORMAL);
+	if (!quiet && (skips_counters || cli->operand_count))
+		putchar('\n');
+	if (!quiet && skips_counters)
+		puts("Error counters were not read: add --interval 10.");
+	if (!quiet && cli->operand_count)
+		puts("The named ports were compared only with each other: name none to compare "
+		     "all.");
+	if (quiet && expected_mbps)
+		warn_if_unverified(outcome->checks, "link-rate", "--expect-rate");
+	if (quiet && expected_ports)
+		warn_if_unverified(outcome->checks, "port-count", "--expect-ports");
+	if (quiet && firmware)
+		warn_if_unverified(outcome->checks, "firmware", "--expect-firmware");
+}
+
 static int judge(struct cli *cli)
 {
 	struct outcome outcome;
@@ -149,7 +179,7 @@ static int judge(struct cli *cli)
 	else if (format || cli->columns || cli->all_columns || cli->raw || cli->no_headings)
 		report_print(cli, &cli->command->view, outcome.findings);
 	else
-		print_text(cli, &outcome, quiet ? QUIET : verbose ? VERBOSE : NORMAL);
+		print_for_people(cli, &outcome);
 	return outcome.status;
 }
 

@@ -50,6 +50,18 @@ static void print_advice(struct rdmainfo_object *advice, struct rows predictions
 		print_note(command);
 }
 
+/* They are the same for each library. */
+static void warn_of_missed_ports(struct rows advice)
+{
+	char *ports = advice.count ? cell_text(advice.items[0],
+					       rdmainfo_field_find(RDMAINFO_ADVICE, "missed"), true)
+				   : NULL;
+
+	if (ports && *ports)
+		cli_warn("the advice leaves out ports that are down or unreadable: %s", ports);
+	free(ports);
+}
+
 static int print_exports(struct rows advice)
 {
 	size_t printed = 0;
@@ -105,6 +117,8 @@ static int run(struct cli *cli)
 	if (cli->snapshot)
 		warn_of_unused_variables();
 	advice = rows_list(host, RDMAINFO_ADVICE);
+	if (!cli->json)
+		warn_of_missed_ports(advice);
 	if (export_only)
 		return print_exports(advice);
 	predictions = rows_list(host, RDMAINFO_PREDICTION);

@@ -25,7 +25,7 @@ static struct rdmainfo_object *parent_of(struct rdmainfo_object *row, struct row
 static void set_cell(struct libscols_line *line, size_t column, struct rdmainfo_object *row,
 		     const char *key)
 {
-	if (scols_line_set_data(line, column, text_of(row, key)))
+	if (scols_line_set_data(line, column, text_of(row, key) ?: "?"))
 		cli_fail("out of memory");
 }
 
@@ -33,6 +33,7 @@ static void set_cell(struct libscols_line *line, size_t column, struct rdmainfo_
 static void print_matrix(const struct cli *cli, struct rows rows)
 {
 	struct libscols_table *table = must_alloc(scols_new_table());
+	struct columns columns;
 	size_t devices = 1;
 
 	while (devices < rows.count &&
@@ -54,6 +55,8 @@ static void print_matrix(const struct cli *cli, struct rows rows)
 	if (scols_print_table(table))
 		cli_fail("out of memory");
 	scols_unref_table(table);
+	columns_named(RDMAINFO_DISTANCE, "distance", &columns);
+	explain_cells(&columns, rows);
 }
 
 static void show_distances(struct cli *cli)

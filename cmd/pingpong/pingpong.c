@@ -119,7 +119,7 @@ static const struct cli_option options[] = {
 	  .parse = parse_max_memory },
 	{ "stock", 0, NULL, "speak the stock protocol to every peer", SWITCH(STOCK) },
 	{ "loopback", 0, NULL, "test this node's ports, with no peer", .flag = &loopback },
-	{ "far-dev", 0, "DEVICE[:PORT]", "far end of --loopback (default: each port itself)",
+	{ "far-dev", 0, "DEVICE[:PORT]", "loop back through the cables to this port",
 	  .text = &far_device, .complete = COMPLETE_PORT },
 
 	{ "events", 'e', NULL, "sleep on completion events instead of polling", SWITCH(EVENTS) },
@@ -147,23 +147,26 @@ static _Noreturn void fail_usage(void)
 
 static void configure(struct cli *cli)
 {
+	loopback |= far_device != NULL;
+
 	bool serves = !cli->operand_count && !loopback;
 
 	if (cli->operand_count > 1)
-		cli_usage_error("give one host, not %d", cli->operand_count);
+		cli_usage_error("give one host, not %d%s", cli->operand_count,
+				switches[RDMAINFO_PINGPONG_CHECK]
+					? "; -c takes no count, but -n does"
+					: "");
 	if (loopback && cli->operand_count)
-		cli_usage_error("--loopback takes no host; -d chooses its ports");
+		cli_usage_error("--%s takes no host; -d chooses its ports",
+				far_device ? "far-dev" : "loopback");
 	if (!serves && (keep_open || bind_address))
 		cli_usage_error("--%s is for the server", keep_open ? "keep-open" : "bind");
-	if (far_device && !loopback)
-		cli_usage_error("--far-dev goes with --loopback");
 	if (device && rdmainfo_select(cli->ctx, device))
 		cli_usage_error("%s", rdmainfo_error(cli->ctx));
 
 	/* <rdmainfo/pingpong.h> says why. */
 	if (switches[RDMAINFO_PINGPONG_DEVICE_MEMORY])
 		setenv("MLX5_SCATTER_TO_CQE", "0", 1);
-	rdmainfo_set_timeout(cli->ctx, OPEN_TIMEOUT_MS);
 	cli_check(cli, rdmainfo_pingpong_new(cli->ctx, &test));
 	for (size_t i = 0; i < OPTION_COUNT; i++)
 		if ((switches[i] || numbers[i] != NOT_GIVEN) &&
@@ -186,14 +189,14 @@ static void observe(const struct rdmainfo_notice *notice, void *data)
 	}
 }
 
-static int run_loopback(void)
+static int run_loopback(const struct cli *cli)
 {
 	struct rdmainfo_ctx *far = NULL;
 
 	if (far_device && rdmainfo_open(NULL, &far))
 		cli_fail("cannot read this machine");
 	if (far)
-		rdmainfo_set_timeout(far, OPEN_TIMEOUT_MS);
+		rdmainfo_set_timeout(far, cli->timeout_ms);
 	if (far && rdmainfo_select(far, far_device))
 		cli_usage_error("%s", rdmainfo_error(far));
 
@@ -207,7 +210,7 @@ static int run_once(struct cli *cli)
 {
 	progress_start(test);
 
-	int error = loopback		 ? run_loopback()
+	int error = loopback		 ? run_loopback(cli)
 		    : cli->operand_count ? rdmainfo_pingpong_connect(test, cli->operands[0])
 					 : rdmainfo_pingpong_serve(test, bind_address);
 
@@ -258,6 +261,7 @@ int main(int argc, char **argv)
 		.shared = CLI_JSON | CLI_KEYS,
 		.options = options,
 		.view = { .kind = RDMAINFO_RESULT },
+		.timeout_ms = OPEN_TIMEOUT_MS,
 		.run = run,
 	};
 

@@ -94,11 +94,6 @@ static void print_table(const struct cli *cli, struct rows rows, const struct la
 		draw_histogram(rows.items[i]);
 }
 
-static void add(struct json_object *object, const char *key, struct json_object *value)
-{
-	json_object_object_add(object, key, must_alloc(value));
-}
-
 static struct json_object *json_histogram(struct rdmainfo_object *result)
 {
 	struct json_object *buckets = must_alloc(json_object_new_array());
@@ -107,10 +102,10 @@ static struct json_object *json_histogram(struct rdmainfo_object *result)
 	for (size_t i = 0; !rdmainfo_pingpong_bucket(result, i, &low, &high, &count); i++) {
 		struct json_object *bucket = must_alloc(json_object_new_object());
 
-		add(bucket, "low_ns", json_object_new_int64(low));
-		add(bucket, "high_ns", json_object_new_int64(high));
-		add(bucket, "count", json_object_new_int64(count));
-		json_object_array_add(buckets, bucket);
+		json_put(bucket, "low_ns", json_object_new_int64(low));
+		json_put(bucket, "high_ns", json_object_new_int64(high));
+		json_put(bucket, "count", json_object_new_int64(count));
+		json_append(buckets, bucket);
 	}
 	return buckets;
 }
@@ -124,9 +119,9 @@ static struct json_object *json_failure(const struct rdmainfo_pingpong *test)
 
 	struct json_object *failure = must_alloc(json_object_new_object());
 
-	add(failure, "code", json_object_new_string(code));
-	add(failure, "message", json_object_new_string(message));
-	add(failure, "fix", json_object_new_string(fix));
+	json_put(failure, "code", json_object_new_string(code));
+	json_put(failure, "message", json_object_new_string(message));
+	json_put(failure, "fix", json_object_new_string(fix));
 	return failure;
 }
 
@@ -142,14 +137,15 @@ static void print_json(const struct cli *cli, const struct rdmainfo_pingpong *te
 		struct json_object *row = json_row(rows.items[i], &columns);
 
 		if (layout->histogram)
-			add(row, "histogram", json_histogram(rows.items[i]));
-		json_object_array_add(results, row);
+			json_put(row, "histogram", json_histogram(rows.items[i]));
+		json_append(results, row);
 	}
 	if (layout->stream) {
 		struct json_object *line = must_alloc(json_object_new_object());
 
-		add(line, "results", results);
-		json_object_object_add(line, "error", failure);
+		json_put(line, "results", results);
+		if (json_object_object_add(line, "error", failure))
+			cli_fail("out of memory");
 		json_line(line);
 		return;
 	}

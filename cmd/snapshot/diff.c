@@ -101,6 +101,17 @@ static void print_failure(struct rdmainfo_object *row)
 	putchar('\n');
 }
 
+/* Two snapshots from a pipe or a directory are in no order that the user chose. */
+static void name_sides(struct rdmainfo_object *difference)
+{
+	struct rows sides = rows_list(difference, RDMAINFO_DIFFERENCE);
+	const char *first = sides.count == 2 ? text_of(sides.items[0], "nodeset") : NULL;
+	const char *second = first ? text_of(sides.items[1], "nodeset") : NULL;
+
+	if (second)
+		cli_warn("%s -> %s", first, second);
+}
+
 static void print_report(struct rows differences, struct rows groups, struct rows failures)
 {
 	for (size_t i = 0; i < differences.count; i++)
@@ -161,6 +172,8 @@ static int run(struct cli *cli)
 	differences = part_of(comparison, RDMAINFO_DIFFERENCES);
 	groups = part_of(comparison, RDMAINFO_GROUPS);
 	failures = part_of(comparison, RDMAINFO_FAILURES);
+	if (!cli->json && !groups.count && differences.count && cli->operand_count != 2)
+		name_sides(differences.items[0]);
 	(cli->json ? print_json : print_report)(differences, groups, failures);
 	rdmainfo_comparison_free(comparison);
 	if (failures.count)

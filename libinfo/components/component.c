@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Components as objects of the model. */
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include "components/family.h"
@@ -110,6 +111,7 @@ static int scan_components(struct rdmainfo_object *host, struct value *why)
 	bool exhausted;
 
 	scan_open(&scan, host);
+	scan.why = why;
 	if (scan.options->all_processes)
 		loaded_scan_all(&scan);
 	else
@@ -162,7 +164,7 @@ static bool steers_loading(const char *name)
 	for (const struct family *const *family = families; *family; family++)
 		for (const char *const *pattern = (*family)->variables; pattern && *pattern;
 		     pattern++)
-			if (name_matches(*pattern, name))
+			if (!fnmatch(*pattern, name, FNM_EXTMATCH))
 				return true;
 	return false;
 }

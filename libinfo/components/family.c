@@ -87,5 +87,5 @@ void component_require(struct scan *scan, struct component *component, const cha
 {
 	if (!elf_may_export(&component->binary->elf, symbol))
 		component_fail(scan, component, "%s does not export the symbol %s",
-			       path_base(component->path), symbol);
+			       basename(component->path), symbol);
 }

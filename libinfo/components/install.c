@@ -17,7 +17,7 @@ static void add_hpcx_siblings(struct scan *scan, struct install *install)
 	bool belongs = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(packages); i++)
-		belongs |= strcmp(path_base(prefix), packages[i]) == 0;
+		belongs |= strcmp(basename(prefix), packages[i]) == 0;
 	for (size_t i = 0; belongs && i < ARRAY_SIZE(packages); i++)
 		path_glob(scan, path_directory(scan, prefix),
 			  scan_format(scan, "%s/lib", packages[i]), &install->hints);
@@ -95,7 +95,7 @@ struct component *module_add(struct scan *scan, const struct install *install,
 	};
 	struct component *module;
 
-	if ((!draft.kind && !family->recognize(scan, path_base(draft.path), &draft)) ||
+	if ((!draft.kind && !family->recognize(scan, basename(draft.path), &draft)) ||
 	    !claim(scan, install, draft.path))
 		return NULL;
 	if (!install->core)
@@ -150,7 +150,7 @@ static void add_core(struct scan *scan, struct install *install, const char *pat
 	struct link_request link = { .lazy = true, .own_symbols = family->own_symbols };
 	struct component draft = { family, .path = path }, *core;
 
-	family_recognize_core(scan, path_base(path), &draft);
+	family_recognize_core(scan, basename(path), &draft);
 	core = judge(scan, install, &draft, &link);
 	if (!core)
 		return;
@@ -172,7 +172,7 @@ static void add_core(struct scan *scan, struct install *install, const char *pat
 /* A copy that the user pointed at, or that the process runs, is wanted wherever it is. */
 static void note_shadowed(struct scan *scan, const struct install *install, bool wanted)
 {
-	struct library_search search = { path_base(install->core->path) };
+	struct library_search search = { basename(install->core->path) };
 
 	if (wanted || !install->image || install->family->subdirectory)
 		return;
@@ -217,8 +217,8 @@ static void add_directory_of_core(struct scan *scan, const struct family *family
 				  struct strings *directories)
 {
 	for (const char *const *pattern = family->cores; pattern && *pattern; pattern++)
-		if (strncmp(path_base(path), *pattern, strcspn(*pattern, ".[") + 1) == 0 ||
-		    name_matches(*pattern, path_base(path)))
+		if (strncmp(basename(path), *pattern, strcspn(*pattern, ".[") + 1) == 0 ||
+		    name_matches(*pattern, basename(path)))
 			scan_add_unique(scan, directories,
 					path_directory(scan, path_canonical(scan, path)));
 }

@@ -73,7 +73,7 @@ const char *image_chain(struct scan *scan, const struct image *image)
 		if (++shown <= 8)
 			chain = scan_format(scan, " %s, which needs%s",
 					    shown < 8 ? image->name : "others", chain);
-	return scan_format(scan, "%s needs%s", path_base(image->path), chain);
+	return scan_format(scan, "%s needs%s", basename(image->path), chain);
 }
 
 static const struct image *newest(const struct attempt *attempt)
@@ -144,7 +144,7 @@ static bool find_companion(struct attempt *attempt, struct library_search *searc
 	for_each_string(path, *attempt->request->companions) {
 		struct library_search direct = { path, .arch = search->arch };
 
-		if (strcmp(path_base(path), search->name) == 0 &&
+		if (strcmp(basename(path), search->name) == 0 &&
 		    library_find(attempt->scan, &direct)) {
 			search->path = direct.path;
 			search->binary = direct.binary;
@@ -224,7 +224,7 @@ static struct verdict check_file(struct scan *scan, const struct link_request *r
 				 const struct binary *binary)
 {
 	const struct image *core = request->core;
-	const char *name = path_base(request->path);
+	const char *name = basename(request->path);
 	const char *defect;
 	char target[PATH_MAX];
 
@@ -232,7 +232,7 @@ static struct verdict check_file(struct scan *scan, const struct link_request *r
 	    !elf_arch_equal(&binary->elf.arch, &core->binary->elf.arch))
 		defect = scan_format(scan, "is built for the architecture %s, but %s for %s",
 				     elf_arch_name(&scan->arena, &binary->elf.arch),
-				     path_base(core->path),
+				     basename(core->path),
 				     elf_arch_name(&scan->arena, &core->binary->elf.arch));
 	else if (binary)
 		defect = defect_of(scan, binary);

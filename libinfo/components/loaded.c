@@ -55,9 +55,9 @@ static bool is_module(struct scan *scan, const struct process *process,
 {
 	const struct family *family = row->family;
 
-	if (family_recognize_core(scan, path_base(mapping->path), row))
+	if (family_recognize_core(scan, basename(mapping->path), row))
 		return false;
-	if (family->recognize && family->recognize(scan, path_base(mapping->path), row))
+	if (family->recognize && family->recognize(scan, basename(mapping->path), row))
 		return true;
 	if (!has_core || !family->recognize_plugin)
 		return false;
@@ -107,7 +107,7 @@ static void scan_family(struct scan *scan, const struct process *process,
 
 	for (const char *const *pattern = family->cores; pattern && *pattern; pattern++) {
 		for (size_t i = 0; i < mappings->count; i++) {
-			const char *file = path_base(mappings->items[i].path);
+			const char *file = basename(mappings->items[i].path);
 			struct component row = { family };
 
 			if (strncmp(file, *pattern, strcspn(*pattern, ".[")) == 0 &&
@@ -167,7 +167,7 @@ int loaded_families(struct scan *scan, pid_t pid, struct strings *names)
 		struct component core = { *family };
 
 		for (size_t i = 0; i < mappings.count; i++)
-			if (family_recognize_core(scan, path_base(mappings.items[i].path), &core))
+			if (family_recognize_core(scan, basename(mappings.items[i].path), &core))
 				scan_add_unique(scan, names, (*family)->name);
 	}
 	return error;

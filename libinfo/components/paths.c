@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Paths within the root, and the directories in which libraries are looked for. */
+#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -9,18 +10,12 @@
 #include "source/process.h"
 #include "util/text.h"
 
+#define CACHE_PATH "/etc/ld.so.cache"
 #define MAX_CACHE_BYTES (8U << 20)
-
-const char *path_base(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
 
 const char *path_directory(struct scan *scan, const char *path)
 {
-	int length = (int)(path_base(path) - path) - 1;
+	int length = (int)(basename(path) - path) - 1;
 
 	return length > 0 ? scan_format(scan, "%.*s", length, path) : "/";
 }
@@ -63,7 +58,14 @@ static const char *real_directory(struct scan *scan, const char *directory)
 
 const char *path_canonical(struct scan *scan, const char *path)
 {
-	return join(scan, real_directory(scan, path_directory(scan, path)), path_base(path));
+	return join(scan, real_directory(scan, path_directory(scan, path)), basename(path));
+}
+
+/* Most places that a loader tries do not exist. */
+static void note_unreadable(struct scan *scan, const char *path, int error)
+{
+	if ((error == -EACCES || error == -EIO) && scan->why && !scan->why->reason)
+		value_error(scan->why, error, path);
 }
 
 static struct strings list_directory(struct scan *scan, const char *directory)
@@ -75,7 +77,7 @@ static struct strings list_directory(struct scan *scan, const char *directory)
 	names = arena_alloc(&scan->arena, sizeof(*names));
 	if (!names)
 		return (struct strings){ 0 };
-	fs_list(scan->root, directory, &scan->arena, names);
+	note_unreadable(scan, directory, fs_list(scan->root, directory, &scan->arena, names));
 	table_put(scan, &scan->listings, directory, names);
 	return *names;
 }
@@ -134,11 +136,12 @@ static void read_cache(struct scan *scan)
 	const char *name, *path;
 	struct ldcache cache;
 	char *data;
-	ssize_t size =
-		fs_load(scan->root, "/etc/ld.so.cache", MAX_CACHE_BYTES, &scan->arena, &data);
+	ssize_t size = fs_load(scan->root, CACHE_PATH, MAX_CACHE_BYTES, &scan->arena, &data);
 
-	if (size < 0)
+	if (size < 0) {
+		note_unreadable(scan, CACHE_PATH, (int)size);
 		return;
+	}
 	cache = ldcache_parse(data, (size_t)size);
 	for (size_t i = 0; i < cache.count; i++) {
 		struct strings *paths;

@@ -7,6 +7,8 @@
  */
 #pragma once
 
+#include <string.h>
+
 #include "model/context.h"
 #include "source/elf.h"
 
@@ -42,6 +44,7 @@ struct scan {
 	const struct root *root;
 	const struct component_options *options;
 	struct arena arena;
+	struct value *why; /* for what could not be searched, or NULL */
 
 	const char *working_directory;
 	struct strings library_path; /* LD_LIBRARY_PATH */
@@ -84,7 +87,6 @@ const char *scan_text(struct scan *scan, const char *path);
 const char *scan_home_text(struct scan *scan, const char *name);
 
 /* paths.c */
-const char *path_base(const char *path);
 const char *path_directory(struct scan *scan, const char *path);
 const char *path_absolute(struct scan *scan, const char *path);
 bool name_matches(const char *pattern, const char *name);

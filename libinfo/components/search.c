@@ -61,7 +61,7 @@ static bool try_directories(struct scan *scan, struct library_search *search,
 /* Copies one entry of a run path of @owner, with $ORIGIN filled in. False if it is too long. */
 static bool expand(const char *entry, size_t length, const struct image *owner, char out[PATH_MAX])
 {
-	size_t origin = (size_t)(path_base(owner->path) - owner->path);
+	size_t origin = (size_t)(basename(owner->path) - owner->path);
 	size_t used = 0;
 
 	for (const char *end = entry + length; entry < end;) {

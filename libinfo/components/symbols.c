@@ -47,7 +47,7 @@ static const char *blame(struct scan *scan, const struct image *scope, const cha
 	const char *stem = scan_format(scan, "lib%.*s.so", (int)strcspn(name, "_"), name);
 
 	for (; scope; scope = scope->previous)
-		if (starts_with(path_base(scope->path), stem))
+		if (starts_with(basename(scope->path), stem))
 			return scan_format(scan, "which %s lacks", scope->path);
 	return "which none of its libraries defines";
 }

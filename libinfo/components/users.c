@@ -135,12 +135,12 @@ static void count_open_nodes(struct survey *survey, const char *device)
 	for (size_t i = 0; i < survey->pids.count; i++) {
 		for_each_string(path, survey->open_nodes[i]) {
 			struct holder *holder =
-				node_belongs(scan, path_base(path), device)
+				node_belongs(scan, basename(path), device)
 					? owner_of(survey, device, survey->pids.items[i], "")
 					: NULL;
 
 			if (holder)
-				strings_add(&scan->arena, &holder->files, path_base(path));
+				strings_add(&scan->arena, &holder->files, basename(path));
 		}
 	}
 }
@@ -236,7 +236,7 @@ static void survey_device(struct survey *survey, const char *device, struct valu
 	count_open_nodes(survey, device);
 	if (survey->count)
 		qsort(survey->holders, survey->count, sizeof(struct holder *), compare_holders);
-	else if (survey->status)
+	if (survey->status)
 		value_error(why, survey->status, "RDMA netlink");
 	for (size_t i = 0; i < survey->count; i++)
 		if (!is_own_worker(&survey->scan, survey->holders[i]->process.pid))

@@ -128,6 +128,8 @@ void check_kubernetes(struct judge *judge)
 	const char *const *present;
 	bool umad, connection_manager;
 
+	if (object_get(host, "kubelet")->reason == REASON_DENIED)
+		cast_doubt(judge, NULL, object_get(host, "kubelet")->message);
 	if (!judge->node.ports.count || !object_true(host, "kubelet") ||
 	    !is_known(judge, NULL, object_get(host, "kernel_interfaces")))
 		return;

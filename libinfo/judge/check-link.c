@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Whether the ports that should be active are. */
 #include "judge/check.h"
+#include "model/selection.h"
 
 #define ZERO_GUID "0000:0000:0000:0000"
 
@@ -45,14 +46,20 @@ static bool awaits_manager(const struct node_port *port)
 	       object_is(port->object, "state", "ARMED");
 }
 
+static bool has_no_manager(const struct node_port *port)
+{
+	uint64_t lid;
+
+	return object_number(port->object, "sm_lid", &lid) && !lid;
+}
+
 /* A second subnet manager may take a running fabric over. */
 static const char *manager_fix(struct judge *judge, const struct node_port *port)
 {
 	for_each_port(other, judge->node.ports)
 		if (other->infiniband && other->role != ROLE_INTERNAL &&
-		    (other->active ||
-		     (awaits_manager(other) && number_or_0(other->object, "sm_lid"))))
-			return SAY("sminfo -C %s -P %ld # a manager has been here: read its log, "
+		    (other->active || (awaits_manager(other) && !has_no_manager(other))))
+			return SAY("sminfo -C %s -P %ld # a manager may be running: read its log, "
 				   "and start no second one",
 				   QUOTE(port->device_name), port->number);
 	return "systemctl start opensm # on one node of the fabric, unless a switch runs the "
@@ -66,8 +73,7 @@ void check_subnet_manager(struct judge *judge, struct node_port *port)
 		return;
 	REPORT(judge, port, CRITICAL,
 	       "the link is up, but no subnet manager has activated the port",
-	       SAY("%s, sm_lid %" PRIu64, state_text(judge, port),
-		   number_or_0(port->object, "sm_lid")),
+	       SAY("%s, sm_lid %s", state_text(judge, port), number_text(port->object, "sm_lid")),
 	       manager_fix(judge, port));
 }
 
@@ -208,13 +214,20 @@ static struct ports usual_card(struct judge *judge, struct ports peers)
 	return model;
 }
 
+/* Since boot: a port that loses its link keeps the LID of its subnet manager. */
+static bool has_been_active(const struct node_port *port)
+{
+	return number_or_0(port->object, "last_sm_lid");
+}
+
 static void compare_cards(struct judge *judge, struct ports peers)
 {
 	struct ports model = usual_card(judge, peers);
 	/* An adapter beside a GPU is seldom a spare, unless a stated number of ports says so. */
 	bool are_rails = peers.items[0]->role == ROLE_COMPUTE && !judge->has_enough_ports &&
-			 (model.count || judge->main_role != ROLE_COMPUTE);
+			 (model.count || !judge->some_rail_is_active);
 	size_t cards = 0, full = 0, usual = count_active(model) ?: 1;
+	struct strings doubtful = { 0 };
 	const char *because;
 
 	for (struct ports rest = peers; rest.count; cards++)
@@ -231,12 +244,20 @@ static void compare_cards(struct judge *judge, struct ports peers)
 				continue;
 			if (is_clear_majority(full, cards) || (are_rails && full * 2 > cards))
 				report_down(judge, port, because);
+			else if (are_rails && has_been_active(port))
+				report_down(judge, port, "it is beside a GPU, and has been active");
+			else if (are_rails && judge->rails_are_missed)
+				report_down(judge, port,
+					    "it is beside a GPU, and the active ports are not what "
+					    "is expected");
 			else if (are_rails)
-				cast_doubt(judge, port,
-					   SAY("it is down, but only %s: give --expect-ports",
-					       because));
+				strings_add(judge->node.arena, &doubtful, port->name);
 		}
 	}
+	if (doubtful.count)
+		cast_doubt(judge, NULL,
+			   SAY("%s: down, but only %s: give --expect-ports",
+			       joined(judge->node.arena, &doubtful, ","), because));
 }
 
 /* A name without a port asks for whichever ports of the device are active. */
@@ -335,7 +356,9 @@ static void count_ports(struct judge *judge)
 	REPORT(judge, NULL, CRITICAL,
 	       SAY("%" PRIu64 " active ports are expected%s, and %" PRIu64 " found", options->ports,
 		   options->rate ? SAY(" at %s", RATE(options->rate)) : "", good),
-	       others.count ? joined(judge->node.arena, &others, "; ") : "there are no others",
+	       others.count ? joined(judge->node.arena, &others, "; ")
+	       : selection_narrows(judge->node.host->tree, RDMAINFO_PORT) ? "no others are selected"
+									  : "there are no others",
 	       "rdmainfo ports # then check the cables of those that are down, and lspci for a "
 	       "lost card");
 }

@@ -34,8 +34,8 @@ static void report_mtu(struct judge *judge, struct node_port *port, uint64_t wan
 	if (port->ethernet && netdev) {
 		fix = SAY("ip link set dev %s mtu %" PRIu64, QUOTE(netdev),
 			  netdev_mtu ?: wanted + ROCE_OVERHEAD);
-		evidence = SAY("%s, from %" PRIu64 " on %s", evidence,
-			       number_or_0(port->object, "netdev_mtu"), netdev);
+		evidence = SAY("%s, from %s on %s", evidence,
+			       number_text(port->object, "netdev_mtu"), netdev);
 	}
 	REPORT(judge, port, WARNING, SAY("the MTU is not %" PRIu64 " as on %s", wanted, whose),
 	       evidence, fix);
@@ -231,9 +231,13 @@ void check_pkey(struct judge *judge, struct node_port *port)
 	    !is_known(judge, port, object_children_why(port->object, RDMAINFO_PKEY)))
 		return;
 	slots = object_children(port->object, RDMAINFO_PKEY);
-	for_each_object(slot, slots)
-		if (number_or_0(slot, "index") == (uint64_t)index)
-			key = number_or_0(slot, "pkey");
+	for_each_object(slot, slots) {
+		if (number_or_0(slot, "index") != (uint64_t)index)
+			continue;
+		if (!is_known(judge, port, object_get(slot, "pkey")))
+			return;
+		key = number_or_0(slot, "pkey");
+	}
 	full = port_full_pkey(port);
 	if (key & FULL_MEMBER || !full)
 		return;

@@ -38,18 +38,21 @@ static int best_common(const char *const *modes, const char *const *a, const cha
 	return best;
 }
 
-static const char *const *modes_of(struct judge *judge, const struct node_port *port,
-				   const char *end, const struct aspect *aspect, const char *which)
+static const char *const *modes_of(const struct node_port *port, const char *end,
+				   const struct aspect *aspect, const char *which)
 {
-	return texts_of(port->object, SAY("%s%s_%s", end, aspect->plural, which));
+	char key[sizeof("neighbor_widths_supported")];
+
+	snprintf(key, sizeof(key), "%s%s_%s", end, aspect->plural, which);
+	return texts_of(port->object, key);
 }
 
 static struct verdict ask_both_ends(struct judge *judge, const struct node_port *port,
 				    const struct aspect *aspect, const char *active)
 {
-	const char *const *own = modes_of(judge, port, "", aspect, "supported");
-	int best = best_common(aspect->modes, own,
-			       modes_of(judge, port, "neighbor_", aspect, "supported"));
+	const char *const *own = modes_of(port, "", aspect, "supported");
+	int best =
+		best_common(aspect->modes, own, modes_of(port, "neighbor_", aspect, "supported"));
 	int now = rank_of(aspect->modes, active);
 	const char *neighbor = SAY("%s port %" PRIu64,
 				   text_or(port->object, "neighbor_description",
@@ -74,13 +77,13 @@ static struct verdict ask_both_ends(struct judge *judge, const struct node_port 
 		     : best == rank_of(speeds, "FDR10") ? "fdr10 1"
 		     : best > rank_of(speeds, "QDR")	? "espeed 31"
 							: "speed 15";
-	if (!texts_contain(modes_of(judge, port, "", aspect, "enabled"), wanted))
+	if (!texts_contain(modes_of(port, "", aspect, "enabled"), wanted))
 		return (struct verdict){ SAY("this end holds it down: it has %s %s disabled",
 					     aspect->name, wanted),
 					 SAY("%s 0 %ld %s && %s 0 %ld reset", command, port->number,
 					     enable_all, command, port->number),
 					 true };
-	if (!texts_contain(modes_of(judge, port, "neighbor_", aspect, "enabled"), wanted)) {
+	if (!texts_contain(modes_of(port, "neighbor_", aspect, "enabled"), wanted)) {
 		const char *far = SAY("%s 0,%ld %" PRIu64, command, port->number,
 				      number_or_0(port->object, "neighbor_port"));
 
@@ -128,7 +131,7 @@ static const char *rate_fix(struct judge *judge, const struct node_port *port)
 		   QUOTE(port->name));
 }
 
-void check_link_rate(struct judge *judge, struct node_port *port)
+static void judge_rate(struct judge *judge, struct node_port *port)
 {
 	const struct expected_port *expected = expected_of(judge, port);
 	enum severity severity = CRITICAL;
@@ -156,12 +159,43 @@ void check_link_rate(struct judge *judge, struct node_port *port)
 	verdict = ask_fabric(judge, port);
 	if (port->rate >= wanted && !verdict.could_be_faster)
 		return;
-	evidence = SAY("it is %" PRIu64 "X %s", number_or_0(port->object, "active_width"),
-		       text_or(port->object, "active_speed", "at an unnamed speed"));
+	evidence = object_get(port->object, "active_width")->reason
+			   ? "its width is unknown"
+			   : SAY("it is %sX %s", number_text(port->object, "active_width"),
+				 text_or(port->object, "active_speed", "at an unnamed speed"));
 	if (port->rate < wanted)
 		evidence = SAY("%s; %s %s", evidence, RATE(wanted), whose);
 	REPORT(judge, port, port->rate < wanted ? severity : WARNING,
 	       SAY("the link runs at only %s", RATE(port->rate)),
 	       verdict.cause ? SAY("%s; %s", evidence, verdict.cause) : evidence,
 	       verdict.fix ?: rate_fix(judge, port));
+}
+
+uint64_t bond_speed(struct rdmainfo_object *port)
+{
+	return object_is(port, "link_layer", "Ethernet") && object_text(port, "bond")
+		       ? number_or_0(port, "netdev_speed_mbps")
+		       : 0;
+}
+
+/* The port's own rate is that of one member, and stays when another is lost. */
+static void judge_bond(struct judge *judge, struct node_port *port)
+{
+	const struct expected_port *expected = expected_of(judge, port);
+	uint64_t speed;
+
+	if (!expected || !expected->bond_speed || !port->active || port->blame & BLAME_LINK)
+		return;
+	speed = bond_speed(port->object);
+	if (speed && speed < expected->bond_speed)
+		REPORT(judge, port, WARNING, SAY("the bond runs at only %s", RATE(speed)),
+		       SAY("%s is what the good node has", RATE(expected->bond_speed)),
+		       SAY("cat %s # then check the cable of the member that is down",
+			   QUOTE(SAY("/proc/net/bonding/%s", text_or(port->object, "bond", "")))));
+}
+
+void check_link_rate(struct judge *judge, struct node_port *port)
+{
+	judge_rate(judge, port);
+	judge_bond(judge, port);
 }

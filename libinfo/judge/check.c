@@ -56,7 +56,8 @@ void report_fault(struct judge *judge, struct node_port *port, const struct faul
 	finding->port = finding->port ?: port;
 	if (fault->severity > finding->severity)
 		finding->severity = fault->severity;
-	add_unless_repeated(judge->node.arena, &finding->subjects, subject);
+	if (subject && !strings_contain(&finding->subjects, subject))
+		add_unless_repeated(judge->node.arena, &finding->subjects, subject);
 	add_unless_repeated(judge->node.arena, &finding->evidence, fault->evidence);
 	add_unless_repeated(judge->node.arena, &finding->fixes, fault->fix);
 }
@@ -69,8 +70,7 @@ void cast_doubt(struct judge *judge, const struct node_port *port, const char *r
 
 bool is_known(struct judge *judge, struct node_port *port, const struct value *value)
 {
-	/* What a running machine does not have is not there to go wrong. A tree may merely lack it.
-	 */
+	/* What a running machine does not have cannot go wrong. A tree may merely lack it. */
 	bool irrelevant = value->reason == REASON_NOT_APPLICABLE ||
 			  (value->reason == REASON_ABSENT && object_true(judge->node.host, "live"));
 
@@ -136,27 +136,43 @@ static int add_finding(struct rdmainfo_object *host, const struct finding *findi
 	return value_text(object_set(row, "fix"), joined(arena, &finding->fixes, "\n"));
 }
 
-void judge_begin(struct judge *judge, struct rdmainfo_object *host)
+static void find_main_fabric(struct judge *judge)
 {
-	const struct check_options *options = options_of(host->tree->ctx);
+	const struct check_options *options = judge->options;
 	uint64_t at_rate = 0;
+	bool has_rails = false;
 
-	*judge = (struct judge){ .options = options, .main_role = ROLE_GENERAL };
-	node_load(&judge->node, host);
 	for_each_port(port, judge->node.ports) {
-		const struct expected_port *expected = expected_of(judge, port);
-
-		/* What a good node has active is meant to be used. */
-		port->expected = expected && expected->active && port->role != ROLE_WITHHELD;
-		if (port->active && port->role == ROLE_COMPUTE)
-			judge->main_role = ROLE_COMPUTE;
+		has_rails |= port->role == ROLE_COMPUTE;
+		judge->some_rail_is_active |= port->role == ROLE_COMPUTE && port->active;
 	}
+	judge->main_role = judge->some_rail_is_active ? ROLE_COMPUTE : ROLE_GENERAL;
 	for_each_port(port, judge->node.ports)
 		judge->main_is_infiniband |=
 			port->active && port->infiniband && port->role <= judge->main_role;
 	for_each_port(port, judge->node.ports)
 		at_rate += port->active && is_counted(judge, port) && port->rate >= options->rate;
 	judge->has_enough_ports = options->ports && at_rate >= options->ports;
+	judge->rails_are_missed = has_rails && !judge->some_rail_is_active &&
+				  at_rate < (options->ports ?: options->rate != 0);
+	/* Or a storage port would take the blame. */
+	if (judge->rails_are_missed) {
+		judge->main_role = ROLE_COMPUTE;
+		judge->main_is_infiniband = false;
+	}
+}
+
+void judge_begin(struct judge *judge, struct rdmainfo_object *host)
+{
+	*judge = (struct judge){ .options = options_of(host->tree->ctx) };
+	node_load(&judge->node, host);
+	for_each_port(port, judge->node.ports) {
+		const struct expected_port *expected = expected_of(judge, port);
+
+		/* What a good node has active is meant to be used. */
+		port->expected = expected && expected->active && port->role != ROLE_WITHHELD;
+	}
+	find_main_fabric(judge);
 }
 
 bool is_in_main_fabric(const struct judge *judge, const struct node_port *port)

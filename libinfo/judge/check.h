@@ -45,7 +45,7 @@ extern const size_t check_count;
 struct expected_port {
 	const char *device, *name, *link_layer, *firmware, *pci_address;
 	bool active;
-	uint64_t rate, mtu, netdev_mtu;
+	uint64_t rate, mtu, netdev_mtu, bond_speed;
 	struct pcie_link link;
 };
 
@@ -63,6 +63,8 @@ struct judge {
 	const struct check_options *options;
 	enum role main_role; /* with the next, the ports that expectations are meant for */
 	bool main_is_infiniband;
+	bool some_rail_is_active;
+	bool rails_are_missed; /* none is active, and the other ports are not what is expected */
 	bool has_enough_ports; /* as many as expected are at the expected rate */
 	struct finding *findings;
 	size_t finding_count;
@@ -109,8 +111,10 @@ const struct expected_port *expected_of(const struct judge *judge, const struct 
 /* The MTU of RDMA traffic, from the netdev's if libibverbs cannot be asked; or 0. */
 uint64_t effective_mtu(struct rdmainfo_object *port);
 
-/* Whether the stated rate and firmware are meant for it: it is not of a storage or other network.
- */
+/* The sum over the members that are up, in Mb/s; or 0 if it is not a bond's port. */
+uint64_t bond_speed(struct rdmainfo_object *port);
+
+/* Whether the stated rate and firmware are meant for it, as they are not for a storage port. */
 bool is_in_main_fabric(const struct judge *judge, const struct node_port *port);
 
 /* Whether it counts towards the expected number of ports. */

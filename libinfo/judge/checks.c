@@ -45,14 +45,16 @@ const struct check checks[] = {
 	{ "link-down", CRITICAL, "a port that should be up is down",
 	  "The job names it, the good node has it active, or its card has fewer active ports than "
 	  "like cards: three quarters of them, or all the others and at least two. Beside GPUs "
-	  "more than half will do, and with fewer the check is unknown.",
+	  "more than half will do, or that the port has been active since boot, or that none of "
+	  "them is active and the other ports are not what is expected; otherwise it is unknown.",
 	  .run = check_link_down, .blames = BLAME_LINK },
 	{ "link-layer", CRITICAL, "a port is in the wrong mode, InfiniBand or Ethernet",
 	  "It differs from the good node's.", "it needs a good node: give --expect",
 	  .each = check_link_layer, .blames = BLAME_LINK },
 	{ "link-rate", CRITICAL, "a link runs below its rate",
 	  "Critical below an expected rate. A warning below the rate of half the like ports, or, "
-	  "with --fabric, below what both ends of the cable support.",
+	  "with --fabric, below what both ends of the cable support, or if a bond is slower than "
+	  "the good node's.",
 	  .each = check_link_rate, .blames = BLAME_LINK },
 	{ "port-count", CRITICAL, "there are fewer ports than expected",
 	  "Too few are active at the expected rate, or a device of the good node is not here.",

@@ -25,6 +25,14 @@ uint64_t number_or_0(struct rdmainfo_object *object, const char *key)
 	return number;
 }
 
+const char *number_text(struct rdmainfo_object *object, const char *key)
+{
+	uint64_t number;
+
+	return object_number(object, key, &number) ? say(object_arena(object), "%" PRIu64, number)
+						   : "unknown";
+}
+
 const char *text_or(struct rdmainfo_object *object, const char *key, const char *fallback)
 {
 	return object_text(object, key) ?: fallback;

@@ -15,6 +15,8 @@ const char *joined(struct arena *arena, const struct strings *list,
 		   const char *separator) NEVER_NULL;
 
 uint64_t number_or_0(struct rdmainfo_object *object, const char *key);
+const char *number_text(struct rdmainfo_object *object,
+			const char *key) NEVER_NULL; /* or "unknown" */
 const char *text_or(struct rdmainfo_object *object, const char *key,
 		    const char *fallback) NEVER_NULL;
 

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The rules of NCCL's own InfiniBand transport. A network plugin may have others. */
 #include <errno.h>
+#include <sys/param.h>
 
 #include "judge/stack.h"
 
-long nccl_number(const struct node *node, const char *name, long fallback)
+static long nccl_number(const struct node *node, const char *name, long fallback)
 {
 	const char *text = node_setting(node, name);
 	long number;
@@ -65,7 +66,7 @@ static int gpudirect_level(const struct node *node)
 		if (!strcmp(text, levels[i].name))
 			return levels[i].farthest;
 	if (*text >= '0' && *text <= '9')
-		return levels[*text < '4' ? *text - '0' : 4].farthest;
+		return levels[MIN(strtoul(text, NULL, 0), 4)].farthest;
 	return DISTANCE_PXB;
 }
 
@@ -74,9 +75,11 @@ static const char *refuses_gpudirect(const struct node *node, const struct node_
 	const struct function *gpu = pci_nearest_gpu(&node->pci, port->function);
 	enum distance distance = gpu ? pci_nccl_distance(gpu, port->function) : DISTANCE_SYS;
 
-	if ((int)distance <= gpudirect_level(node))
+	if ((int)MIN(distance, DISTANCE_SYS) <= gpudirect_level(node))
 		return NULL;
-	return say(node->arena, "the nearest GPU is at %s, and %s", distance_names[distance],
+	return say(node->arena, "%s%s, and %s",
+		   gpu ? "the nearest GPU is at " : "sysfs shows it on no PCI bus",
+		   gpu ? distance_names[distance] : "",
 		   node_setting(node, "NCCL_NET_GDR_LEVEL")
 			   ? node_setting_text(node, "NCCL_NET_GDR_LEVEL")
 			   : "NCCL goes no farther than PXB");

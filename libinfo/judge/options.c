@@ -113,6 +113,7 @@ static struct expected_port expect(struct arena *arena, struct rdmainfo_object *
 		.rate = number_or_0(port, "rate_mbps"),
 		.mtu = effective_mtu(port),
 		.netdev_mtu = number_or_0(port, "netdev_mtu"),
+		.bond_speed = bond_speed(port),
 		.link = pcie_link_now(port->parent),
 	};
 }

@@ -8,7 +8,7 @@
 /* A bus number has eight bits. */
 #define MAX_DEPTH 256
 
-const char *const distance_names[] = { "PIX", "PXB", "PHB", "NODE", "SYS" };
+const char *const distance_names[] = { "PIX", "PXB", "PHB", "NODE", "SYS", "PHB or farther" };
 
 static int compare_addresses(const void *a, const void *b)
 {
@@ -94,6 +94,15 @@ static bool has_switch_below(const struct function *top, const struct function *
 	return false;
 }
 
+const struct value *pci_numa_problem(const struct function *a, const struct function *b)
+{
+	const struct value *node = object_get(a->object, "numa_node");
+
+	if (node->reason <= REASON_ABSENT)
+		node = object_get(b->object, "numa_node");
+	return node->reason > REASON_ABSENT ? node : NULL;
+}
+
 static enum distance measure(const struct function *a, const struct function *b, bool as_nccl)
 {
 	const struct function *top = pci_common_bridge(a, b);
@@ -102,6 +111,8 @@ static enum distance measure(const struct function *a, const struct function *b,
 		return has_switch_below(top, a, as_nccl) || has_switch_below(top, b, as_nccl)
 			       ? DISTANCE_PXB
 			       : DISTANCE_PIX;
+	if (pci_numa_problem(a, b))
+		return DISTANCE_UNKNOWN;
 	if (!value_equal(object_get(a->object, "numa_node"), object_get(b->object, "numa_node")))
 		return DISTANCE_SYS;
 	return as_nccl || object_is(a->object, "root_bus", text_or(b->object, "root_bus", ""))

@@ -28,7 +28,8 @@ enum distance {
 	DISTANCE_PXB,
 	DISTANCE_PHB,
 	DISTANCE_NODE,
-	DISTANCE_SYS
+	DISTANCE_SYS,
+	DISTANCE_UNKNOWN, /* PHB or more: see pci_numa_problem() */
 };
 
 extern const char *const distance_names[];
@@ -44,6 +45,9 @@ bool pci_is_switch(const struct function *function);
 
 /* The lowest bridge above both, or NULL. */
 const struct function *pci_common_bridge(const struct function *a, const struct function *b);
+
+/* Why the NUMA node of one of them could not be read, or NULL. To have none is no problem. */
+const struct value *pci_numa_problem(const struct function *a, const struct function *b);
 
 enum distance pci_distance(const struct function *a, const struct function *b);
 enum distance pci_nccl_distance(const struct function *a, const struct function *b);

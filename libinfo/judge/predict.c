@@ -8,7 +8,7 @@
 static const char *gpudirect_route(const struct stack *stack, const struct node *node,
 				   const struct node_port *port, const char **why)
 {
-	const struct value *peer_memory = object_get(node->host, "peer_memory"), *dmabuf;
+	const struct value *peer_memory = object_get(node->host, "peer_memory"), *dmabuf = NULL;
 
 	*why = node->pci.has_gpu ? stack->refuses_gpudirect(node, port) : "sysfs shows no GPU";
 	if (*why)
@@ -16,18 +16,22 @@ static const char *gpudirect_route(const struct stack *stack, const struct node 
 	*why = stack_peer_memory(stack, node);
 	if (*why)
 		return "peermem";
-	*why = "no peer-memory driver is loaded, and dma-buf is turned off";
-	if (stack->tries_dmabuf && !stack->tries_dmabuf(node))
-		return peer_memory->reason ? NULL : "none";
-	dmabuf = object_get(port->device, "dmabuf");
-	if (dmabuf->reason) {
-		*why = say(node->arena, "no peer-memory driver shows, and the dma-buf probe: %s",
-			   dmabuf->message);
-		return NULL;
+	if (!stack->tries_dmabuf || stack->tries_dmabuf(node)) {
+		dmabuf = object_get(port->device, "dmabuf");
+		if (dmabuf->reason) {
+			*why = say(node->arena,
+				   "no peer-memory driver shows, and the dma-buf probe: %s",
+				   dmabuf->message);
+			return NULL;
+		}
+		*why = "the adapter supports it; the GPU's driver must too";
+		if (dmabuf->number)
+			return "dma-buf";
 	}
-	*why = dmabuf->number ? "the adapter supports it; the GPU's driver must too"
-			      : "no peer-memory driver is loaded, and the adapter has no dma-buf";
-	return dmabuf->number ? "dma-buf" : "none";
+	*why = say(node->arena, "%s, and %s",
+		   peer_memory->reason ? peer_memory->message : "no peer-memory driver is loaded",
+		   dmabuf ? "the adapter has no dma-buf" : "dma-buf is turned off");
+	return peer_memory->reason ? NULL : "none";
 }
 
 static const char *predict_gid(const struct stack *stack, const struct node *node,
@@ -170,7 +174,9 @@ static void note_choice(const struct stack *stack, const struct node *node, stru
 		if (!odd && !ports_go_together(first, port))
 			odd = port;
 	}
-	if (!first && node->ports.count)
+	if (stack->disabled(node))
+		strings_add(node->arena, notes, "it will use no port until that setting is gone");
+	else if (!first && node->ports.count)
 		strings_add(node->arena, notes, "it finds no port, and will use TCP if it may");
 	if (odd && stack == &nccl_stack)
 		strings_add(node->arena, notes,
@@ -182,11 +188,26 @@ static void note_choice(const struct stack *stack, const struct node *node, stru
 			    "the job's network namespace has other GIDs: run this inside it");
 }
 
+/* Those that a job would miss: rails that are down, and ports that may well be up. */
+static struct strings missed_ports(const struct node *node)
+{
+	struct strings missed = { 0 };
+
+	for_each_port(port, node->ports) {
+		bool unread = !object_text(port->object, "state") ||
+			      (port->active && !object_text(port->object, "link_layer"));
+
+		if (unread ? port_is_for_jobs(port) : !port->active && port->role == ROLE_COMPUTE)
+			strings_add(node->arena, &missed, port->name);
+	}
+	return missed;
+}
+
 static int advise(const struct stack *stack, struct node *node)
 {
 	struct rdmainfo_object *row = object_add(node->host, RDMAINFO_ADVICE);
 	const struct device_list *list = stack->list(node);
-	struct strings notes = { 0 };
+	struct strings notes = { 0 }, missed = missed_ports(node);
 	const char *value;
 
 	for_each_port(port, node->ports)
@@ -206,6 +227,7 @@ static int advise(const struct stack *stack, struct node *node)
 	} else {
 		value_fail(object_set(row, "value"), REASON_ABSENT, "no port is known to suit it");
 	}
+	value_texts(object_set(row, "missed"), &missed);
 	note_settings(stack, node, &notes);
 	note_choice(stack, node, &notes);
 	return value_texts(object_set(row, "notes"), &notes);
@@ -228,6 +250,9 @@ static const struct rdmainfo_field advice_fields[] = {
 	{ "variable", .help = "the variable that chooses its ports" },
 	{ "value", .help = "a value that takes exactly the ports of the compute fabric" },
 	{ "command", .help = "a shell command that sets it" },
+	{ "missed",
+	  .help = "the ports that the value lacks, as they are unreadable, or down beside a GPU",
+	  .type = RDMAINFO_STRINGS },
 	{ "notes", .help = "the settings in force, and what to look out for",
 	  .type = RDMAINFO_STRINGS },
 	{ 0 },

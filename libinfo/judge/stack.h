@@ -45,5 +45,3 @@ bool stack_is_configured(const struct stack *stack, const struct node *node);
 
 /* "export VARIABLE=value" */
 const char *export_command(struct arena *arena, const char *variable, const char *value);
-
-long nccl_number(const struct node *node, const char *name, long fallback);

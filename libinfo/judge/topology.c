@@ -189,6 +189,10 @@ static int add_distance(struct rdmainfo_object *device, const struct function *a
 	value_text(object_set(row, "gpu_pci_address"), gpu->address);
 	value_copy(object_set(row, "device"), object_get(device, "name"));
 	value_text(object_set(row, "pci_address"), adapter->address);
+	if (pci_distance(gpu, adapter) == DISTANCE_UNKNOWN) {
+		value_copy(object_set(row, "distance"), pci_numa_problem(gpu, adapter));
+		return value_copy(object_set(row, "nccl_distance"), pci_numa_problem(gpu, adapter));
+	}
 	value_constant(object_set(row, "distance"), distance_names[pci_distance(gpu, adapter)]);
 	return value_constant(object_set(row, "nccl_distance"),
 			      distance_names[pci_nccl_distance(gpu, adapter)]);

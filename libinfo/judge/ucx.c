@@ -33,7 +33,10 @@ static const char *disabled(const struct node *node)
 			served |= starts_with(transports.items[i] + (*transports.items[i] == '\\'),
 					      verbs[j]);
 	if (negated)
-		served = !strings_contain(&transports, "ib");
+		served =
+			!strings_contain(&transports, "ib") &&
+			!(strings_contain(&transports, "rc") &&
+			  strings_contain(&transports, "ud") && strings_contain(&transports, "dc"));
 	return served ? NULL : node_setting_text(node, "UCX_TLS");
 }
 

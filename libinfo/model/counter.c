@@ -208,6 +208,15 @@ static int read_per_second(struct rdmainfo_object *counter, struct value *out)
 	return value_real(out, (double)delta->number / (now->real - before->real));
 }
 
+static int read_throughput(struct rdmainfo_object *counter, struct value *out)
+{
+	const struct value *bytes = object_get(counter, "per_second");
+
+	if (!object_is(counter, "unit", "bytes"))
+		return value_fail(out, REASON_NOT_APPLICABLE, "it does not count bytes");
+	return bytes->reason ? value_copy(out, bytes) : value_real(out, bytes->real * 8 / 1e6);
+}
+
 #define GROWTH (FIELD_VOLATILE | FIELD_DERIVED)
 
 static const struct rdmainfo_field counter_fields[] = {
@@ -227,6 +236,9 @@ static const struct rdmainfo_field counter_fields[] = {
 	  .traits = GROWTH, .read = read_delta },
 	{ "per_second", .help = "that growth by the second", .type = RDMAINFO_REAL,
 	  .traits = GROWTH, .read = read_per_second },
+	{ "throughput_mbps", .column = "throughput", .help = "the same for data, as a link rate",
+	  .type = RDMAINFO_REAL, .unit = RDMAINFO_UNIT_MBPS, .cost = RDMAINFO_COST_ON_REQUEST,
+	  .traits = GROWTH, .read = read_throughput },
 	{ "reset", .help = "whether it has gone down since then", .type = RDMAINFO_BOOL,
 	  .traits = GROWTH, .read = read_reset },
 	{ "time", .help = "when it was read, in UTC", .cost = RDMAINFO_COST_ON_REQUEST,

@@ -73,36 +73,11 @@ static int read_job_access(struct rdmainfo_object *device, struct value *out)
 	return value_constant(out, job_may_open(device, &node) ? "ok" : "no_permission");
 }
 
-/* Registers no memory: a driver that knows dma-buf gets as far as refusing the descriptor. */
-static int probe_dmabuf(struct worker *worker, const void *uverbs)
-{
-	struct ibv_context *context;
-	struct ibv_device *device;
-	struct ibv_pd *domain;
-	int answer;
-
-	if (!worker->verbs_devices)
-		worker->verbs_devices = ibv_get_device_list(NULL);
-	device = verbs_find(worker->verbs_devices, uverbs);
-	context = device ? ibv_open_device(device) : NULL;
-	if (!context)
-		return -ENODEV;
-	domain = ibv_alloc_pd(context);
-	answer = -errno;
-	if (domain) {
-		ibv_reg_dmabuf_mr(domain, 0, 0, 0, -1, 0);
-		answer = errno != EOPNOTSUPP && errno != EPROTONOSUPPORT;
-		ibv_dealloc_pd(domain);
-	}
-	ibv_close_device(context);
-	return answer;
-}
-
 static int read_dmabuf(struct rdmainfo_object *device, struct value *out)
 {
 	const struct value *opened = object_get(device, "max_pd");
 	const char *node = object_text(device, "uverbs") ?: "";
-	struct guarded_call call = { probe_dmabuf, node, strlen(node) + 1 };
+	struct guarded_call call = { verbs_probe_dmabuf, node, strlen(node) + 1 };
 
 	if (opened->reason)
 		return value_copy(out, opened);
@@ -136,10 +111,22 @@ static int read_has_gid_table(struct rdmainfo_object *port, struct value *out)
 	return value_bool(out, !error);
 }
 
+static int if_infiniband_is_down(struct rdmainfo_object *port, struct value *out)
+{
+	return object_is(port, "state", "DOWN")
+		       ? if_infiniband(port, out)
+		       : value_fail(out, REASON_NOT_APPLICABLE, "the link is not down");
+}
+
 const struct rdmainfo_field port_health_fields[] = {
 	{ "first_pkey", .help = "the P_Key at index 0, which programs use unless told otherwise",
 	  .type = RDMAINFO_NUMBER, .unit = RDMAINFO_UNIT_KEY, .cost = RDMAINFO_COST_ON_REQUEST,
 	  .traits = FIELD_FIRMWARE, .applies = if_link_is_up, .file = "pkeys/0" },
+	{ "last_sm_lid",
+	  .help = "the subnet manager's LID that a port still holds while it is down",
+	  .type = RDMAINFO_NUMBER, .cost = RDMAINFO_COST_ON_REQUEST,
+	  .traits = FIELD_FIRMWARE | FIELD_VOLATILE, .applies = if_infiniband_is_down,
+	  .file = "sm_lid" },
 	{ "has_gid_table", .help = "whether it has a GID table, even an empty one",
 	  .type = RDMAINFO_BOOL, .cost = RDMAINFO_COST_ON_REQUEST, .read = read_has_gid_table },
 	{ 0 },

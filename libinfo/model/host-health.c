@@ -16,6 +16,7 @@
 
 /* Room for the mount table of a Kubernetes node. */
 #define MAX_PROC_FILE ((size_t)16 << 20)
+#define KUBELET_PATH "/var/lib/kubelet"
 #define CPUID_HYPERVISOR (1U << 31)
 
 static const char *proc_path(struct rdmainfo_object *object, const char *file)
@@ -138,11 +139,15 @@ static int read_container(struct rdmainfo_object *host, struct value *out)
 
 static int read_other_network(struct rdmainfo_object *host, struct value *out)
 {
+	const struct rdmainfo_ctx *ctx = host->tree->ctx;
+	const char *path = proc_path(host, "ns/net");
 	struct stat own, job;
+	int error;
 
-	return value_bool(out, host->tree->ctx->job.pid && !stat("/proc/self/ns/net", &own) &&
-				       !stat(proc_path(host, "ns/net"), &job) &&
-				       own.st_ino != job.st_ino);
+	if (!ctx->job.pid)
+		return value_bool(out, false);
+	error = fs_stat(&ctx->root, path, &job) ?: fs_stat(&ctx->root, "/proc/self/ns/net", &own);
+	return error ? value_error(out, error, path) : value_bool(out, own.st_ino != job.st_ino);
 }
 
 static int read_virtual_machine(struct rdmainfo_object *host, struct value *out)
@@ -182,8 +187,14 @@ static int read_present(struct rdmainfo_object *host, struct value *out)
 
 static int read_kubelet(struct rdmainfo_object *host, struct value *out)
 {
-	return value_bool(out,
-			  fs_exists(&host->tree->ctx->root, "/var/lib/kubelet/device-plugins"));
+	const struct root *root = &host->tree->ctx->root;
+	struct stat status;
+	int error = fs_stat(root, KUBELET_PATH "/device-plugins", &status);
+
+	/* A kubelet may keep its folder to itself. */
+	if (error == -EACCES)
+		error = fs_stat(root, KUBELET_PATH, &status);
+	return error == -EACCES ? value_error(out, error, KUBELET_PATH) : value_bool(out, !error);
 }
 
 static int parse_netns_mode(const char *text, struct value *out)

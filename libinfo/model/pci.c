@@ -50,30 +50,37 @@ static void add_with_bridges(struct candidates *list, struct candidate function)
 	}
 }
 
-static uint64_t number_in(struct rdmainfo_object *host, const char *address, const char *file)
+/* 0 if it cannot be read, and then @why has the reason, unless the function is merely gone. */
+static uint64_t number_in(struct value *why, const char *address, const char *file)
 {
+	struct value text = { .object = why->object };
 	char path[PATH_MAX];
 	uint64_t number = 0;
 
 	snprintf(path, sizeof(path), FUNCTIONS_PATH "/%s/%s", address, file);
-	parse_u64(attribute_text(host, path) ?: "", &number);
+	if (attribute_read(why->object, path, &text))
+		return 0;
+	if (text.reason > REASON_ABSENT)
+		value_copy(why, &text);
+	else if (!text.reason && !parse_u64(text.text, &number))
+		value_fail(why, REASON_INVALID, "%s: Not a number", path);
 	return number;
 }
 
 /* A server's console is a VGA controller too, so that class counts only from NVIDIA. */
-static const char *type_by_class(struct rdmainfo_object *host, const char *address)
+static const char *type_by_class(struct value *why, const char *address)
 {
-	switch (number_in(host, address, "class") >> 8) {
+	switch (number_in(why, address, "class") >> 8) {
 	case 0x0207: /* InfiniBand, as a network controller */
 	case 0x0c06: /* and as a serial bus */
 		return "adapter";
 	case 0x0302: /* 3D controller */
 		return "gpu";
 	case 0x0300:
-		return number_in(host, address, "vendor") == VENDOR_NVIDIA ? "gpu" : NULL;
+		return number_in(why, address, "vendor") == VENDOR_NVIDIA ? "gpu" : NULL;
 	case 0x0380: /* other display controller */
 	case 0x1200: /* processing accelerator */
-		return number_in(host, address, "vendor") == VENDOR_AMD ? "gpu" : NULL;
+		return number_in(why, address, "vendor") == VENDOR_AMD ? "gpu" : NULL;
 	default:
 		return NULL;
 	}
@@ -94,7 +101,7 @@ static void gather(struct rdmainfo_object *host, struct candidates *list, struct
 							   object_text(device, "name"), !wanted });
 	}
 	for (size_t i = 0; i < addresses.count; i++) {
-		const char *type = type_by_class(host, addresses.items[i]);
+		const char *type = type_by_class(why, addresses.items[i]);
 		char link[PATH_MAX], path[PATH_MAX];
 
 		snprintf(link, sizeof(link), FUNCTIONS_PATH "/%s", addresses.items[i]);
@@ -175,23 +182,37 @@ static int read_link(struct rdmainfo_object *function, struct value *out)
 				 (const char *)out->field->data);
 }
 
+static int compare_with_address(const void *address, const void *function)
+{
+	return strcmp(address, basename((*(struct rdmainfo_object *const *)function)->path));
+}
+
+/* Only the physical function's links tell, so one pass over them serves all its functions. */
 static int read_vf_index(struct rdmainfo_object *function, struct value *out)
 {
+	struct objects all = object_children(function->parent, RDMAINFO_PCI);
 	struct strings links = { 0 };
+	bool found = false;
 
 	if (object_text(function, "sriov_parent"))
 		links = attribute_list(function, "physfn", NULL);
 	for (size_t i = 0; i < links.count; i++) {
+		struct rdmainfo_object **sibling;
 		char link[PATH_MAX];
 		uint64_t index;
 
+		if (!starts_with(links.items[i], "virtfn") ||
+		    !parse_u64(links.items[i] + strlen("virtfn"), &index))
+			continue;
 		snprintf(link, sizeof(link), "physfn/%s", links.items[i]);
-		if (starts_with(links.items[i], "virtfn") &&
-		    parse_u64(links.items[i] + strlen("virtfn"), &index) &&
-		    object_is(function, "address", attribute_link_name(function, link) ?: ""))
-			return value_number(out, index);
+		sibling = bsearch(attribute_link_name(function, link) ?: "", all.items, all.count,
+				  sizeof(void *), compare_with_address);
+		if (sibling && *sibling == function)
+			found = !value_number(out, index);
+		else if (sibling && !object_peek(*sibling, out->field))
+			value_number(object_set(*sibling, "vf_index"), index);
 	}
-	return value_fail(out, REASON_NOT_APPLICABLE, "it is not a virtual function");
+	return found ? 0 : value_fail(out, REASON_NOT_APPLICABLE, "it is not a virtual function");
 }
 
 /* Gives the start of a binary file: as much as the configuration space has. */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "model/context.h"
+#include "model/device.h"
 #include "util/text.h"
 
 #define MAX_NAMES_SUGGESTED 32
@@ -23,7 +24,7 @@ struct pattern {
 
 static int add_pattern(struct rdmainfo_ctx *ctx, const char *text, bool excludes)
 {
-	size_t length = strcspn(text, ":/");
+	size_t length = is_pci_address(text) ? strlen(text) : strcspn(text, ":/");
 	struct pattern *pattern, **end = &ctx->patterns;
 	uint64_t port = 0;
 
@@ -62,6 +63,13 @@ static bool name_matches(const struct pattern *pattern, const char *name)
 	return name && (!strcmp(pattern->name, name) || !fnmatch(pattern->name, name, 0));
 }
 
+static bool device_matches(const struct pattern *pattern, struct rdmainfo_object *device)
+{
+	return name_matches(
+		pattern,
+		object_text(device, is_pci_address(pattern->name) ? "pci_address" : "name"));
+}
+
 static bool uses_netdev(const struct pattern *pattern, struct rdmainfo_object *port)
 {
 	const struct value *members;
@@ -87,7 +95,7 @@ static bool uses_netdev(const struct pattern *pattern, struct rdmainfo_object *p
 
 static bool matches_whole(const struct pattern *pattern, struct rdmainfo_object *device)
 {
-	return !pattern->has_port && name_matches(pattern, object_text(device, "name"));
+	return !pattern->has_port && device_matches(pattern, device);
 }
 
 static bool matches_port(const struct pattern *pattern, struct rdmainfo_object *port)
@@ -98,14 +106,14 @@ static bool matches_port(const struct pattern *pattern, struct rdmainfo_object *
 		return false;
 	if (pattern->means_netdev)
 		return uses_netdev(pattern, port);
-	return name_matches(pattern, object_text(port, "device"));
+	return device_matches(pattern, port->parent);
 }
 
 static bool matches_part(const struct pattern *pattern, struct rdmainfo_object *device)
 {
 	struct objects ports;
 
-	if (!pattern->means_netdev && !name_matches(pattern, object_text(device, "name")))
+	if (!pattern->means_netdev && !device_matches(pattern, device))
 		return false;
 	ports = object_all_children(device, RDMAINFO_PORT);
 	for_each_object(port, ports)
@@ -180,7 +188,7 @@ static void fix_selection(struct tree *tree)
 	for (struct pattern *pattern = tree->ctx->patterns; pattern; pattern = pattern->next) {
 		pattern->means_netdev = true;
 		for_each_object(device, devices)
-			if (name_matches(pattern, object_text(device, "name")))
+			if (device_matches(pattern, device))
 				pattern->means_netdev = false;
 	}
 }

@@ -8,6 +8,7 @@
 #include "model/health.h"
 #include "model/setting.h"
 #include "source/config.h"
+#include "source/process.h"
 #include "util/text.h"
 
 #define MAX_FILE_SIZE ((size_t)1 << 20)
@@ -96,7 +97,7 @@ void settings_parse_ucx(struct rdmainfo_object *host, const char *text, const ch
 struct search {
 	struct rdmainfo_object *host;
 	struct value *why;
-	char directory[PATH_MAX]; /* the job's working one */
+	const char *directory; /* the job's working one */
 	void (*parse)(struct rdmainfo_object *host, const char *text, const char *path);
 };
 
@@ -148,10 +149,9 @@ static int scan_settings(struct rdmainfo_object *host, struct value *why)
 	const struct root *named_root = job->pid ? &job->root : &own_root;
 	const char *nccl_file = job_getenv(job, "NCCL_CONF_FILE");
 	struct search search = { host, why, .parse = settings_parse_nccl };
-	char link[64];
 
-	snprintf(link, sizeof(link), "/proc/%d/cwd", (int)job->pid);
-	fs_readlink(&own_root, job->pid ? link : "/proc/self/cwd", search.directory);
+	search.directory =
+		process_link(&own_root, job->pid ?: getpid(), "cwd", object_arena(host)) ?: "";
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		const char *value = job_getenv(job, names[i]);
 

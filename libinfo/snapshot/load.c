@@ -51,6 +51,7 @@ int rdmainfo_load_snapshot(struct rdmainfo_ctx *ctx, const char *path)
 
 	if (error)
 		return error;
+	guard_reset(&ctx->guard); /* its calls are in the old tree */
 	tree_free(old);
 	ctx->live = false;
 	return 0;

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "source/guard.h"
+
 /* The kernel takes a buffer of at most 65,535 bytes. */
 #define MAX_GIDS_IN_ONE_CALL (UINT16_MAX / sizeof(struct ibv_gid_entry))
 
@@ -16,7 +18,8 @@ static void node_path(const char *uverbs, char path[PATH_MAX])
 	snprintf(path, PATH_MAX, "/dev/infiniband/%s", uverbs);
 }
 
-int verbs_try_node(const char *uverbs)
+/* Gives 0 if the caller can open the node, or an errno. */
+static int try_node(const char *uverbs)
 {
 	char path[PATH_MAX];
 	int fd;
@@ -30,11 +33,12 @@ int verbs_try_node(const char *uverbs)
 	return 0;
 }
 
-struct ibv_device *verbs_find(struct ibv_device **devices, const char *uverbs)
+struct ibv_context *verbs_open(struct ibv_device **devices, const char *uverbs)
 {
 	for (; devices && *devices; devices++)
 		if (!strcmp((*devices)->dev_name, uverbs))
-			return *devices;
+			return ibv_open_device(*devices);
+	errno = VERBS_NOT_LISTED;
 	return NULL;
 }
 
@@ -143,20 +147,40 @@ int verbs_load(struct worker *worker, const void *request)
 int verbs_query(struct worker *worker, const void *request)
 {
 	struct ibv_context *context;
-	struct ibv_device *device;
 	/* First, since ibv_open_device() waits 5 s on a node that fails, and then hides why. */
-	int status = verbs_try_node(request);
+	int status = try_node(request);
 
 	if (status)
 		return fail(worker, VERBS_BAD_NODE, status);
 	verbs_load(worker, NULL);
-	device = verbs_find(worker->verbs_devices, request);
-	if (!device)
+	context = verbs_open(worker->verbs_devices, request);
+	if (!context && errno == VERBS_NOT_LISTED)
 		return fail(worker, VERBS_NO_PROVIDER, 0);
-	context = ibv_open_device(device);
 	if (!context)
 		return fail(worker, VERBS_OPEN_FAILED, errno);
 	status = query_open_device(worker, context);
 	ibv_close_device(context);
 	return status;
+}
+
+/* Registers no memory: a driver that knows dma-buf gets as far as refusing the descriptor. */
+int verbs_probe_dmabuf(struct worker *worker, const void *request)
+{
+	struct ibv_context *context;
+	struct ibv_pd *domain;
+	int answer;
+
+	verbs_load(worker, NULL);
+	context = verbs_open(worker->verbs_devices, request);
+	if (!context)
+		return -ENODEV;
+	domain = ibv_alloc_pd(context);
+	answer = -errno;
+	if (domain) {
+		ibv_reg_dmabuf_mr(domain, 0, 0, 0, -1, 0);
+		answer = errno != EOPNOTSUPP && errno != EPROTONOSUPPORT;
+		ibv_dealloc_pd(domain);
+	}
+	ibv_close_device(context);
+	return answer;
 }

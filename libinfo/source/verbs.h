@@ -2,9 +2,12 @@
 /* All that libibverbs tells about one device, from one opening of it. */
 #pragma once
 
+#include <errno.h>
 #include <infiniband/verbs.h>
+#include <stdbool.h>
+#include <string.h>
 
-#include "source/guard.h"
+struct worker;
 
 struct verbs_port {
 	int error;
@@ -47,8 +50,16 @@ int verbs_query(struct worker *worker, const void *request);
 /* A job that only loads the providers, which verbs_query() would otherwise do first. */
 int verbs_load(struct worker *worker, const void *request);
 
-/* Gives 0 if the caller can open the node /dev/infiniband/@uverbs, or an errno. */
-int verbs_try_node(const char *uverbs);
+/* Another job with that request: gives whether the device can register dma-buf memory. */
+int verbs_probe_dmabuf(struct worker *worker, const void *request);
 
-/* Goes by the node, since libibverbs keeps a renamed device's old name. */
-struct ibv_device *verbs_find(struct ibv_device **devices, const char *uverbs);
+/* An errno that opening a listed device does not give. */
+#define VERBS_NOT_LISTED ENOMEDIUM
+
+/* Goes by the node, since libibverbs keeps a renamed device's old name. NULL sets errno. */
+struct ibv_context *verbs_open(struct ibv_device **devices, const char *uverbs);
+
+static inline const char *verbs_strerror(int error)
+{
+	return error == VERBS_NOT_LISTED ? "libibverbs does not list it" : strerror(error);
+}

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "source/verbs.h"
 #include "traffic/end.h"
 #include "traffic/partition.h"
 
@@ -13,20 +14,16 @@ static int open_device(struct end *end)
 {
 	struct ibv_device **devices = ibv_get_device_list(NULL);
 	const char *name = end->site.device;
-	int error = devices ? ENODEV : errno;
+	int error;
 
-	for (size_t i = 0; devices && devices[i] && !end->context; i++) {
-		if (strcmp(ibv_get_device_name(devices[i]), name))
-			continue;
-		end->context = ibv_open_device(devices[i]);
-		error = errno;
-	}
+	end->context = devices ? verbs_open(devices, end->site.uverbs) : NULL;
+	error = errno;
 	if (devices)
 		ibv_free_device_list(devices);
 	if (!end->context) {
 		notify(end->test, RDMAINFO_NOTICE_STOCK_ERROR, "Couldn't get context for %s", name);
 		return fail(end->test, CAUSE_DEVICE, "'rdmainfo check' says more",
-			    "cannot open %s: %s", name, strerror(error));
+			    "cannot open %s: %s", name, verbs_strerror(error));
 	}
 	if (end->context->device->transport_type != IBV_TRANSPORT_IB)
 		return fail(end->test, CAUSE_UNSUPPORTED, "choose another with -d",

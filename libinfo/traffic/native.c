@@ -211,6 +211,10 @@ static int accept_client(struct session *session)
 			    queues_memory(end, &shape), option(test, MAX_MEMORY));
 	if (queues_build(end, &shape))
 		return -1;
+	if (given(test, SIZE) || given(test, ITERATIONS) || given(test, DURATION_NS))
+		notify(test, RDMAINFO_NOTICE_INFO,
+		       "this client chooses the size and the count; the server's are for stock "
+		       "clients");
 	session->accepted = true;
 	session->channels->patience_ns = option(test, TIMEOUT_NS);
 	frame_set(&accept, TAG_VERSION, PROTOCOL_VERSION);

@@ -2,6 +2,7 @@
 /* The client and the server, up to the point where they know which protocol the peer speaks. */
 #include <string.h>
 
+#include "model/object.h"
 #include "traffic/listener.h"
 #include "traffic/session.h"
 
@@ -74,8 +75,28 @@ static int run_client(struct session *session, const char *host)
 						      : stock_client(session, &answer);
 }
 
+/* It is easy to take --bind for a choice of port. */
+static void note_port_of_address(struct session *session, const char *address)
+{
+	struct rdmainfo_pingpong *test = session->test;
+	struct rdmainfo_object *own = site_port(test->ctx, &session->end.site), *other = NULL;
+	struct objects gids = object_descendants(rdmainfo_host(test->ctx), RDMAINFO_GID);
+
+	for_each_object(gid, gids) {
+		if (!object_is(gid, "ip", address))
+			continue;
+		if (gid->parent == own)
+			return;
+		other = gid;
+	}
+	if (other)
+		notify(test, RDMAINFO_NOTICE_INFO,
+		       "%s is on %s, but --bind is only for TCP; -d chooses the port", address,
+		       object_text(other, "device") ?: "another port");
+}
+
 /* Finds out what is wrong on this side before a client has to. */
-static int prepare_server(struct session *session)
+static int prepare_server(struct session *session, const char *address)
 {
 	struct rdmainfo_pingpong *test = session->test;
 
@@ -83,6 +104,8 @@ static int prepare_server(struct session *session)
 	    session_settle(session, NULL, false) || path_from_options(&session->end, MAX_MTU) ||
 	    stock_prepare_server(session))
 		return -1;
+	if (address)
+		note_port_of_address(session, address);
 	/* An open device can hold up its removal. Only a stock server has promised its address. */
 	if (!option(test, STOCK))
 		end_close(&session->end);
@@ -95,7 +118,7 @@ static bool was_no_client(struct session *session)
 	const struct failure *failure = &session->test->failure;
 	enum cause cause = failure->cause;
 
-	if (session->established || cause == CAUSE_INTERRUPTED)
+	if (session->established || (cause == CAUSE_INTERRUPTED && !failure->from_peer))
 		return false;
 	/* A stock client waits for its answer. */
 	if (session->protocol == PROTOCOL_STOCK && channel_shows(session->channels, POLLRDHUP, 0))
@@ -109,7 +132,7 @@ static int run_server(struct session *session, const char *address)
 	struct rdmainfo_pingpong *test = session->test;
 	struct record first;
 
-	if (!test->listener && (prepare_server(session) || listener_open(test, address)))
+	if (!test->listener && (prepare_server(session, address) || listener_open(test, address)))
 		return -1;
 	while (listener_next(test->listener, UINT64_MAX, session->channels, &first) > 0) {
 		session->channel_count = 1;

@@ -6,7 +6,7 @@
 
 #include "model/context.h"
 
-const char *const gid_type_names[] = { "IB", "RoCE v1", "RoCE v2", "RoCE" };
+static const char *const gid_type_names[] = { "IB", "RoCE v1", "RoCE v2", "RoCE" };
 
 /* Packets pass only within one scope. In the order of preference. */
 enum scope {
@@ -118,6 +118,7 @@ static struct site bare_site(struct rdmainfo_object *port)
 	uint64_t number = 0;
 
 	snprintf(site.device, sizeof(site.device), "%s", device ? device : "");
+	snprintf(site.uverbs, sizeof(site.uverbs), "%s", object_text(port->parent, "uverbs") ?: "");
 	object_number(port, "port", &number);
 	site.port = number;
 	site.reach.type = object_is(port, "link_layer", "Ethernet") ? GID_ROCE_ANY : GID_INFINIBAND;

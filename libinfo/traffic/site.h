@@ -13,8 +13,6 @@ enum gid_type {
 	GID_ROCE_ANY, /* a stock peer does not say which */
 };
 
-extern const char *const gid_type_names[];
-
 /* How a port is reached. On InfiniBand the GID is zero unless packets carry a global header. */
 struct reach {
 	enum gid_type type;
@@ -22,7 +20,7 @@ struct reach {
 };
 
 struct site {
-	char device[IBV_SYSFS_NAME_MAX];
+	char device[IBV_SYSFS_NAME_MAX], uverbs[IBV_SYSFS_NAME_MAX];
 	unsigned int port;
 	int gid_index; /* or -1 */
 	struct reach reach;

@@ -48,7 +48,6 @@ static const char *open_verbs(struct rdmainfo_watch *watch, struct watched *devi
 {
 	struct epoll_event input = { .events = EPOLLIN, .data.ptr = device };
 	const struct value *problem = object_get(object, "verbs_problem");
-	struct ibv_device *found;
 	int error;
 
 	if (!object_is(object, "verbs_status", "ok"))
@@ -56,10 +55,9 @@ static const char *open_verbs(struct rdmainfo_watch *watch, struct watched *devi
 	snprintf(device->uverbs, sizeof(device->uverbs), "%s", object_text(object, "uverbs"));
 	if (!*list)
 		*list = ibv_get_device_list(NULL);
-	found = verbs_find(*list, device->uverbs);
-	device->verbs = found ? ibv_open_device(found) : NULL;
+	device->verbs = verbs_open(*list, device->uverbs);
 	if (!device->verbs)
-		return strerror(found ? errno : ENODEV);
+		return verbs_strerror(errno);
 	if (!fcntl(device->verbs->async_fd, F_SETFL, O_NONBLOCK) &&
 	    !epoll_ctl(watch->epoll, EPOLL_CTL_ADD, device->verbs->async_fd, &input))
 		return NULL;
@@ -80,7 +78,8 @@ static int remember_ports(struct rdmainfo_watch *watch, struct watched *device)
 		struct rdmainfo_object *event;
 
 		error = port_memory_fill(port, &name);
-		if (error || !(watch->flags & RDMAINFO_WATCH_INITIAL) || !port->seen[ASPECT_LINK])
+		if (error || !(watch->flags & RDMAINFO_WATCH_INITIAL) || !port->seen[ASPECT_LINK] ||
+		    !object_text(port->seen[ASPECT_LINK], "state"))
 			continue;
 		event = watch_emit(watch, device,
 				   object_is(port->seen[ASPECT_LINK], "state", "ACTIVE")
@@ -246,6 +245,9 @@ int devices_rescan(struct rdmainfo_watch *watch, bool at_start, bool *soon)
 
 	if (error || !all || object_arena(host)->exhausted)
 		return error ?: -ENOMEM;
+	/* A list that cannot be read is not an empty one. The timer will bring another try. */
+	if (object_children_why(host, RDMAINFO_DEVICE)->reason > REASON_ABSENT)
+		return 0;
 	for_each_object(device, devices) {
 		struct stat status;
 

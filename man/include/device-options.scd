@@ -1,5 +1,5 @@
 _DEVICE_[:_PORT_]
-	Only these devices or ports. _DEVICE_ may be a glob, or the name of a netdev, a VLAN, a
+	Only these devices or ports. _DEVICE_ may be a glob, a PCI address, or the name of a netdev, a VLAN, a
 	bond or a member of a bond. A name that matches nothing is an error.
 
 *--exclude* _DEVICES_

@@ -340,3 +340,21 @@ bad_list() {
 	rm "$ROOT/sys/class/infiniband/mlx5_1"
 	finds 'critical port-count mlx5_1' --expect "$SNAPSHOT"
 }
+
+@test "a bond that has lost a member, against the good node" {
+	fixture mlx5-bond
+	record
+	put /sys/class/net/bond0/speed 100000
+	is_silent
+	finds 'warning link-rate mlx5_bond_0:1' --expect "$SNAPSHOT"
+	assert_contains "$fix" 'cat /proc/net/bonding/bond0'
+}
+
+@test "a port that is in a shared subnet twice is affected once" {
+	adapters mlx5-roce 2
+	put mlx5_1/ports/1/gids/2 0000:0000:0000:0000:0000:ffff:0a09:000b
+	record '.netdevs[] |= (put("arp_ignore"; 0) | put("has_routing_rule"; false)) |
+		.netdevs[0] |= put("addresses"; ["10.0.0.11/24"]) |
+		.netdevs[1] |= put("addresses"; ["10.1.0.11/8", "10.9.0.11/24"])'
+	ROOT='' finds 'warning shared-subnet mlx5_1:1,mlx5_0:1' --from "$SNAPSHOT"
+}

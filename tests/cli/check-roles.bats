@@ -25,10 +25,39 @@ load ../lib/judge
 	exits 2 rdmainfo check -q --sysroot "$ROOT"
 	assert_equal "$(findings | xargs)" "$(echo 'critical link-down mlx5_'{1..3}:1)"
 	is_silent --expect-ports 5
-	take_down mlx5_4
-	status_is link-down 'unknown .*only 4 of 8'
-	take_down mlx5_0 && take_down mlx5_5 && take_down mlx5_6 && take_down mlx5_7
-	status_is link-down 'unknown .*only 0 of 8'
+}
+
+@test "half the rails or more are a fault if they have been active, or are needed" {
+	local n all
+	all=$(echo 'critical link-down mlx5_'{0..7}:1)
+	gpu_node
+	for n in {0..7}; do
+		take_down mlx5_$n
+	done
+	exits 2 rdmainfo check -q --sysroot "$ROOT"
+	assert_equal "$(findings | xargs)" "$all"
+	assert_contains "$output" 'has been active'
+
+	# They may never have had cables.
+	for n in {0..7}; do
+		put mlx5_$n/ports/1/sm_lid 0x0
+	done
+	status_is link-down 'unknown mlx5_0:1,.*,mlx5_7:1: down, but only 0 of 8'
+	is_silent --expect-rate 100 --expect-ports 1
+	for n in --expect-rate=400 --expect-ports=8; do
+		exits 2 rdmainfo check -q --sysroot "$ROOT" "$n"
+		assert_equal "$(findings | xargs)" "$all"
+	done
+}
+
+@test "check says what it was not given the means to see" {
+	adapters mlx5-ib 2
+	succeeds rdmainfo check --sysroot "$ROOT" mlx5_1
+	assert_contains "$output" 'add --interval' 'only with each other'
+	succeeds rdmainfo check --sysroot "$ROOT" --interval 1ms
+	refute_contains "$output" 'add --interval' 'only with each other'
+	finds 'critical port-count' --expect-ports 2 --exclude mlx5_1
+	assert_contains "$output" 'no others are selected'
 }
 
 @test "a card with both ports cabled does not hide a dead one" {

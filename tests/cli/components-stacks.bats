@@ -206,3 +206,8 @@ assert_allocators_agree() {
 	exits 1 rdmainfo components --prefix "$BATS_TEST_FILENAME"
 	assert_contains "$stderr" 'Not a directory'
 }
+
+@test "openmpi: what mpirun sets for a rank or a job is not recorded" {
+	OMPI_MCA_pml=ob1 OMPI_MCA_orte_precondition_transports=key list --family openmpi
+	assert_json .host.component_environment '["OMPI_MCA_pml=ob1"]'
+}

@@ -159,3 +159,16 @@ rows_of() {
 	faulty '*/mlx5_0/*/VL15_dropped=EINVAL' table counters mlx5_0 --interval 0.01 --count 3
 	assert_equal "$(grep -c 'VL15_dropped: Invalid argument' <<<"$stderr")" 1
 }
+
+@test "the growth of data is also given as a link rate" {
+	: >"$SAMPLES"
+	rdmainfo counters --sysroot "$ROOT" -J -i 0.1 -o name,per_second,throughput mlx5_0 \
+		--name port_rcv_data,port_rcv_packets >>"$SAMPLES" 3>&- &
+	watcher=$!
+	next_sample
+	echo 99999999999999 >"$COUNTERS/new" && mv "$COUNTERS/new" "$COUNTERS/port_rcv_data"
+	next_sample
+	output=$(grep '}$' "$SAMPLES" | jq -s '[.[].counters] | max_by(.[0].per_second)')
+	assert_json '[(.[0] | .per_second / .throughput_mbps | round), .[1].throughput_mbps]' \
+		'[125000, null]'
+}

@@ -244,3 +244,10 @@ second_adapter() {
 	succeeds script -qec 'rdmainfo diff all' /dev/null </dev/null
 	assert_contains "$output" '3 nodes read' $'\r\e[K3 nodes alike'
 }
+
+@test "two nodes from a pipe are named in their order" {
+	second_adapter other.json firmware=20.43.1014
+	exits 1 rdmainfo diff < <(sed 's/^/n2: /' other.json && sed 's/^/n1: /' "$GOOD")
+	assert_lines 'mlx5_1: firmware 20.43.1014 -> 20.39.1002'
+	assert_contains "$stderr" 'n2 -> n1'
+}

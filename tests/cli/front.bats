@@ -8,3 +8,15 @@ load ../lib/common
 	succeeds rdmainfo --sysroot "$ROOT" -Jo state ports
 	assert_json '.ports[0] | keys' '["state", "unavailable"]'
 }
+
+@test "--pid takes its argument before the command too" {
+	succeeds rdmainfo --pid $$ predict -J
+	assert_json 'has("predictions")'
+}
+
+@test "a mistyped command, and a device in its place, are told apart" {
+	exits 2 rdmainfo chek
+	assert_contains "$stderr" "did you mean 'check'"
+	exits 2 rdmainfo mlx5_1
+	assert_contains "$stderr" 'a device comes after the command'
+}

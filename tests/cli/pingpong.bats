@@ -31,7 +31,8 @@ misused() {
 	misused "does not support --duration" --stock --duration 1 localhost
 	misused "--loopback takes no host" --loopback localhost
 	misused "--keep-open is for the server" --keep-open localhost
-	misused "--far-dev goes with" --far-dev mlx5_0
+	misused "--far-dev takes no host" --far-dev mlx5_0 localhost
+	misused "-c takes no count" -c 5 localhost
 	misused "one host" one two
 }
 

@@ -137,3 +137,23 @@ load ../lib/listing
 	succeeds rdmainfo --sysroot "$ROOT" --json --exclude mthca0:1
 	assert_json '.ports[] | [.device, .port]' '["mthca0", 2]'
 }
+
+@test "a PCI address selects and excludes its device" {
+	fixture - <<<$'use mlx5-ib\nuse mlx5-roce n=1'
+	succeeds rdmainfo ports --sysroot "$ROOT" -rn -o device 0000:14:00.0
+	assert_equal "$output" mlx5_1
+	succeeds rdmainfo devices --sysroot "$ROOT" -rn -o name --exclude 0000:14:00.0
+	assert_equal "$output" mlx5_0
+	exits 1 rdmainfo ports --sysroot "$ROOT" 0000:15:00.0
+	assert_contains "$stderr" 'no such device'
+}
+
+@test "the habits of other tools get a pointer" {
+	fixture mlx5-roce
+	exits 2 rdmainfo devinfo -d mlx5_0
+	assert_contains "$stderr" 'as in mlx5_0:1'
+	exits 2 rdmainfo ports -o +mtu
+	assert_matches "$stderr" 'most like it:( [A-Z_]*MTU)+'$'\n'
+	succeeds rdmainfo ports --sysroot "$ROOT" --fabric
+	assert_contains "$stderr" '--fabric is for InfiniBand'
+}

@@ -45,6 +45,7 @@ gid_table() {
 	UCX_NET_DEVICES=^mlx5_1:1 takes ucx 'mlx5_0=0 mlx5_10=0'
 	UCX_TLS=tcp,sm takes ucx ''
 	UCX_TLS=^ib takes ucx ''
+	UCX_TLS=^rc,ud,dc takes ucx ''
 	UCX_TLS=rc_x,sm UCX_NET_DEVICES=mlx5_0:1 takes ucx 'mlx5_0=0'
 }
 
@@ -145,4 +146,12 @@ gid_table() {
 	NCCL_IB_HCA=^mlx5 succeeds rdmainfo predict --from "$SNAPSHOT" --export
 	assert_contains "$output" mlx5_0:1
 	assert_contains "$stderr" 'ignores yours, such as NCCL_IB_HCA'
+}
+
+@test "NCCL_NET_GDR_LEVEL above 4 is SYS, and a stack that is turned off says so" {
+	gpu_node
+	NCCL_NET_GDR_LEVEL=10 succeeds rdmainfo predict --sysroot "$ROOT" -rn -o gpudirect mlx5_bond_0
+	assert_equal "${lines[0]}" peermem
+	NCCL_IB_DISABLE=1 succeeds rdmainfo predict --sysroot "$ROOT" mlx5_0
+	assert_contains "$output" $'NCCL_IB_DISABLE=1\n    it will use no port until'
 }

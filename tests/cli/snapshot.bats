@@ -241,3 +241,16 @@ refused() {
 	[[ -p pipe ]]
 	succeeds rdmainfo ports --from copy
 }
+
+@test "a log that the output is appended to is not replaced" {
+	echo earlier >log
+	rdmainfo snapshot --sysroot "$ROOT" --output-file /dev/stdout >>log
+	assert_equal "$(head -c 9 log)" $'earlier\n{'
+}
+
+@test "each virtual function has its index" {
+	fixture mlx5-sriov n=20
+	succeeds rdmainfo snapshot --sysroot "$ROOT"
+	assert_json '[.pci_devices[] | select(.devices[0] | IN("mlx5_2" + ("0", "1", "2"))) | .vf_index]' \
+		'[null, 0, 1]'
+}

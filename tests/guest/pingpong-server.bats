@@ -36,6 +36,7 @@ call() {
 	call "$marked"'\0\7\0\0\0\0' "out of turn"
 	# A failure of the caller's own invention, with an escape sequence in its text.
 	call "$marked"'\0\10\0\0\0\26\0\31\0\0\0\3gid\0\32\0\0\0\7\33[2Jbad' "bad"
+	call "$marked"'\0\10\0\0\0\33\0\31\0\0\0\13interrupted\0\32\0\0\0\4quit' "quit"
 	client 0 rdmainfo-pingpong -n 3
 	ends server 0
 	has iterations=3
@@ -93,12 +94,15 @@ call() {
 	client 0 rdmainfo-pingpong -n 4 -e -q 2
 	wait_until is_idle
 	wait_until holds_at_most ${#first[@]}
-	succeeds timeout "$WAIT_SECONDS" rdma link delete rxe0
+	rdma dev set rxe0 name renamed
+	client 0 rdmainfo-pingpong -n 7
+	wait_until is_idle
+	succeeds timeout "$WAIT_SECONDS" rdma link delete renamed
 	add_rxe again d0
 	client 0 rdmainfo-pingpong -n 6
 	kill "${PIDS[server]}"
 	ends server 143
-	assert_json '.error.code // .results[0].iterations' '3, 5, "gid", 4, 6'
+	assert_json '.error.code // .results[0].iterations' '3, 5, "gid", 4, 7, 6'
 }
 
 holds_at_most() {

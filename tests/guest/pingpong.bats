@@ -131,7 +131,7 @@ has_unread_records() {
 	succeeds rdmainfo-pingpong --loopback -J -n 10 -c -e
 	assert_json '[.results[] | .device, .peer]' '["rxe0", "rxe0:1", "rxe1", "rxe1:1"]'
 	read -r before </sys/class/net/veth1/statistics/rx_packets
-	succeeds rdmainfo-pingpong --loopback -d veth0 --far-dev rxe1 -n 100 --transport ud
+	succeeds rdmainfo-pingpong -d veth0 --far-dev rxe1 -n 100 --transport ud
 	has_received $((before + 100))
 }
 
@@ -162,4 +162,11 @@ has_unread_records() {
 	many=${stderr##*$'\n'}
 	# Eight bytes for each would be 390 KiB.
 	((many - few < 300)) || fail "grew from $few to $many KiB"
+}
+
+@test "a server says which of its options do not steer the test" {
+	serve rdmainfo-pingpong -e --bind 192.0.2.2 -s 64K
+	succeeds rdmainfo-pingpong -e -n 3 192.0.2.2
+	ends server 0
+	assert_contains "$stderr" '192.0.2.2 is on rxe1' 'this client chooses the size'
 }

@@ -53,6 +53,12 @@ agrees() {
 	assert_equal "$(sed -nE 's|.*ud_verbs/([a-z0-9]+:1).*|\1|p' <<<"$output" | sort | xargs)" 'ipv4:1 several:1'
 }
 
+@test "without rc, ud and dc UCX has no verbs transport left" {
+	UCX_MODULES=ib UCX_TLS=^rc,ud,dc succeeds "$UCX_INFO" -p -u t
+	assert_contains "$output" tcp/
+	refute_contains "$output" verbs/
+}
+
 @test "NCCL's file is in the home that the user database names" {
 	printf 'NCCL_IB_HCA=ipv6\nNCCL_NET_PLUGIN=typo\n' >~root/.nccl.conf
 	succeeds rdmainfo predict -rn -o library,selected ipv4

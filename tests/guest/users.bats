@@ -115,3 +115,13 @@ start_server() {
 		(.components[] | select(.name == "rxe") | [.status, .devices])' \
 		'["/mnt/libibverbs.so.1.14.99.0", "99.0", true], ["loaded", ["rxe0", "rxe1"]]'
 }
+
+@test "what a user may not search is named, and a closed kubelet folder still counts" {
+	local prefix=/run/closed
+	mkdir -p "$prefix/lib/ucx" /var/lib/kubelet/device-plugins
+	chmod 700 "$prefix/lib/ucx" /var/lib/kubelet
+	succeeds as_user rdmainfo components --family ucx --prefix "$prefix"
+	assert_contains "$stderr" "components may be missing: $prefix/lib/ucx: Permission denied"
+	exits 1 as_user rdmainfo check -q --only kubernetes-modules
+	rm -r /var/lib/kubelet
+}

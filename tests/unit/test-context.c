@@ -166,6 +166,16 @@ static void closing_leaves_no_descriptor_and_no_child(void **state)
 	assert_int_equal(errno, ECHILD);
 }
 
+static void a_snapshot_may_be_loaded_while_reads_are_under_way(void **state)
+{
+	struct rdmainfo_ctx *ctx = open_tree("a", "mlx5-ib");
+	struct rdmainfo_object *port = only(ctx, RDMAINFO_PORT);
+
+	assert_int_equal(rdmainfo_prefetch(&port, 1, "state"), 0);
+	assert_int_equal(rdmainfo_load_snapshot(ctx, TESTS_DIR "/fuzz/seeds/snapshot/node"), 0);
+	rdmainfo_close(ctx); /* The sanitizer sees if this touches the old tree. */
+}
+
 static void each_field_has_help_and_names_of_its_own(void **state)
 {
 	const struct rdmainfo_field *field;
@@ -196,6 +206,7 @@ int main(void)
 		scratch_test(getters_tell_their_failures_apart_and_leave_the_result),
 		scratch_test(a_selection_is_made_before_listing),
 		scratch_test(closing_leaves_no_descriptor_and_no_child),
+		scratch_test(a_snapshot_may_be_loaded_while_reads_are_under_way),
 		cmocka_unit_test(each_field_has_help_and_names_of_its_own),
 	};
 

@@ -10,7 +10,7 @@ static void inspect_core(struct scan *scan, struct component *core)
 	struct strings preloads = config_split(&scan->arena, scan_getenv(scan, "LD_PRELOAD"), ": ");
 
 	for_each_string(preload, preloads)
-		if (strcmp(path_base(preload), path_base(core->path)) == 0)
+		if (strcmp(basename(preload), basename(core->path)) == 0)
 			core->selected_by = "LD_PRELOAD";
 	if (core->selected_by || core->verdict.reason)
 		return;

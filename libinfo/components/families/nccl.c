@@ -95,7 +95,7 @@ static bool recognize_plugin(struct scan *scan, struct component *plugin)
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
 		if (offered(plugin->binary, &types[i])) {
 			plugin->kind = types[i].kind;
-			plugin->name = plugin_name(scan, path_base(plugin->path), &types[i]);
+			plugin->name = plugin_name(scan, basename(plugin->path), &types[i]);
 			return true;
 		}
 	}
@@ -115,8 +115,8 @@ static void inspect_core(struct scan *scan, struct component *core)
 		if (length)
 			core->version = scan_format(scan, "%.*s", length, number);
 	}
-	if (!core->version && name_matches("libnccl.so.2.*.*", path_base(core->real_path)))
-		core->version = path_base(core->real_path) + strlen("libnccl.so.");
+	if (!core->version && name_matches("libnccl.so.2.*.*", basename(core->real_path)))
+		core->version = basename(core->real_path) + strlen("libnccl.so.");
 	core->abi = list_versions(scan, accepted(scan, core->binary, &types[0]));
 }
 
@@ -128,7 +128,7 @@ static void inspect_plugin(struct scan *scan, struct component *plugin)
 		plugin->abi = list_versions(scan, offered(plugin->binary, &types[i]));
 		if (!plugin->abi)
 			component_fail(scan, plugin, "%s does not export a symbol %sN",
-				       path_base(plugin->path), types[i].symbol);
+				       basename(plugin->path), types[i].symbol);
 	}
 }
 
@@ -137,7 +137,7 @@ static struct component *add_plugin(struct scan *scan, const struct install *ins
 {
 	struct component *plugin = module_add(
 		scan, install,
-		(struct module_request){ path, type->kind, plugin_name(scan, path_base(path), type),
+		(struct module_request){ path, type->kind, plugin_name(scan, basename(path), type),
 					 .opened_by_name = true });
 	uint64_t known;
 
@@ -146,7 +146,7 @@ static struct component *add_plugin(struct scan *scan, const struct install *ins
 	known = accepted(scan, install->core->binary, type);
 	if (known && !(known & offered(plugin->binary, type)))
 		component_fail(scan, plugin, "%s offers the %s interface %s, but %s takes only %s",
-			       path_base(path), type->kind, plugin->abi, install->core->name,
+			       basename(path), type->kind, plugin->abi, install->core->name,
 			       list_versions(scan, known));
 	else if (!known && install->core->abi)
 		component_deselect(scan, plugin, "this %s has no %s plugins", install->core->name,
@@ -209,7 +209,7 @@ static void load_named(struct scan *scan, const struct install *install,
 		};
 
 		plugin = module_add_fileless(scan, install, type->kind,
-					     plugin_name(scan, path_base(name), type), verdict);
+					     plugin_name(scan, basename(name), type), verdict);
 	}
 	if (plugin)
 		plugin->selected_by = type->variable;
@@ -233,7 +233,7 @@ static void add_unused(struct scan *scan, const struct install *install,
 		path_glob(scan, directory, pattern, &paths);
 	for_each_string(path, paths) {
 		struct component *plugin = add_plugin(scan, install, type, path);
-		const char *first = module_find(scan, install, path_base(path));
+		const char *first = module_find(scan, install, basename(path));
 
 		if (!plugin)
 			continue;

@@ -18,7 +18,7 @@ static const char *without_suffix(struct scan *scan, const char *text)
 
 static const char *plugin_name(struct scan *scan, const char *path)
 {
-	const char *file = path_base(path);
+	const char *file = basename(path);
 
 	return without_suffix(scan, starts_with(file, "lib") ? file + strlen("lib") : file);
 }
@@ -43,7 +43,7 @@ static bool recognize_plugin(struct scan *scan, struct component *plugin)
 
 static void inspect_core(struct scan *scan, struct component *core)
 {
-	core->version = without_suffix(scan, path_base(core->path) + strlen(core_stem));
+	core->version = without_suffix(scan, basename(core->path) + strlen(core_stem));
 }
 
 /* The one sign of the release that a file was made for is the core that it links. */
@@ -85,7 +85,7 @@ static void add_registered(struct scan *scan, const struct install *install, con
 	struct component named = { 0 }, *runtime;
 	const char *path;
 
-	if (!library || !recognize(scan, path_base(library), &named))
+	if (!library || !recognize(scan, basename(library), &named))
 		return;
 	path = module_find(scan, install, library);
 	runtime = path ? module_add(scan, install, (struct module_request){ path })

@@ -79,13 +79,13 @@ static void inspect_module(struct scan *scan, struct component *module)
 		return;
 	if (!starts_with(mca, "2.1.")) {
 		component_fail(scan, module, "%s is made for MCA %s, not 2.1",
-			       path_base(module->path), mca);
+			       basename(module->path), mca);
 		return;
 	}
 	module->version = version_text(scan, module->binary, about.version);
 	module->abi = version_text(scan, module->binary, about.api_version);
 	if (strcmp(about.framework, module->kind) != 0 || strcmp(about.name, module->name) != 0)
-		component_fail(scan, module, "%s calls itself %s %s", path_base(module->path),
+		component_fail(scan, module, "%s calls itself %s %s", basename(module->path),
 			       about.framework, about.name);
 }
 
@@ -223,7 +223,7 @@ static void add_modules(struct scan *scan, const struct install *install,
 		path_glob(scan, path_absolute(scan, directory), "mca_*.so", &paths);
 	for_each_string(path, paths) {
 		const char *key =
-			scan_format(scan, "openmpi\n%s\n%s", install->directory, path_base(path));
+			scan_format(scan, "openmpi\n%s\n%s", install->directory, basename(path));
 		const struct component *earlier = table_get(&scan->listed, key);
 		struct component *module =
 			module_add(scan, install, (struct module_request){ path });
@@ -269,7 +269,9 @@ const struct family openmpi_family = {
 	.cores = NAMES("libopen-pal.so.[0-9][0-9]", "libopen-rte.so.[0-9][0-9]", "libmpi.so.[2-9]0",
 		       "liboshmem.so.[0-9]0"),
 	.strays = NAMES("openmpi/mca_*.so"),
-	.variables = NAMES("OPAL_PREFIX", "OPAL_*DIR", "OMPI_MCA_*"),
+	/* Those of frameworks. mpirun sets others for each rank, and one that is the job's key. */
+	.variables = NAMES("OPAL_PREFIX", "OPAL_*DIR", "OMPI_MCA_+([a-z0-9])",
+			   "OMPI_MCA_mca_base_component_path"),
 	.own_symbols = NAMES("opal_", "orte_", "ompi_", "oshmem_", "mca_base_", "ucs_", "uct_",
 			     "ucp_", "ucc_"),
 	.lazy = true,

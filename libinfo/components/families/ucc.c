@@ -68,7 +68,7 @@ static void add_unlinked(struct scan *scan, const struct install *install)
 		module = module_add(scan, install, (struct module_request){ path });
 		if (module)
 			component_deselect(scan, module, "UCC looks for %s, which is missing",
-					   path_base(bare));
+					   basename(bare));
 	}
 }
 

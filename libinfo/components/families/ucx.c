@@ -145,7 +145,7 @@ static void find_modules(struct scan *scan, struct install *install)
 		struct component *module =
 			module_add(scan, install,
 				   (struct module_request){
-					   path, .needs_program = starts_with(path_base(path),
+					   path, .needs_program = starts_with(basename(path),
 									      "libucx_perftest") });
 
 		if (module) {

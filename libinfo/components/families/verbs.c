@@ -43,7 +43,7 @@ static bool recognize(struct scan *scan, const char *file, struct component *pro
 /* libibverbs.so.1.14.44.0 is of release 44.0. */
 static const char *release_in_name(const char *path)
 {
-	const char *at = strstr(path_base(path), ".so.");
+	const char *at = strstr(basename(path), ".so.");
 
 	if (!at || !name_matches(".so.[0-9]*.[0-9]*.[0-9]*.[0-9]*", at))
 		return NULL;
@@ -81,7 +81,7 @@ static void inspect_provider(struct scan *scan, struct component *provider)
 	if (!registers && provider->abi != stand_alone &&
 	    provider->verdict.status != STATUS_CANNOT_LOAD)
 		component_fail(scan, provider, "%s does not register with libibverbs",
-			       path_base(provider->path));
+			       basename(provider->path));
 }
 
 static void read_compiled_in(struct scan *scan, struct loader *loader)
@@ -171,11 +171,11 @@ static bool check_abi(struct scan *scan, const struct loader *loader, struct com
 		component_fail(scan, provider,
 			       "%s is a stand-alone provider from before rdma-core, but libibverbs "
 			       "takes only those of its private ABI %s",
-			       path_base(provider->path), wanted);
+			       basename(provider->path), wanted);
 	else
 		component_fail(scan, provider,
 			       "%s needs the private ABI %s (%s%s), but libibverbs has ABI %s",
-			       path_base(provider->path), provider->abi, private_version,
+			       basename(provider->path), provider->abi, private_version,
 			       provider->abi, wanted);
 	return true;
 }
@@ -199,7 +199,7 @@ static void load_selected(struct scan *scan, struct loader *loader, const char *
 		scan_format(scan, "%s%s%s", *name == '/' ? "" : "lib", name, loader->suffix);
 	const char *path =
 		*name == '/' ? file : scan_format(scan, "%s/%s", loader->provider_directory, file);
-	struct module_request request = { path, "provider", path_base(name) };
+	struct module_request request = { path, "provider", basename(name) };
 	struct component *provider = NULL;
 
 	if (*name == '/' && starts_with(request.name, "lib"))
@@ -266,7 +266,7 @@ static void add_unused(struct scan *scan, struct loader *loader)
 	path_glob(scan, directory, "lib*-rdmav*.so", &paths);
 	path_glob(scan, directory, "infiniband/*.so", &paths);
 	for_each_string(path, paths) {
-		const char *file = path_base(path);
+		const char *file = basename(path);
 		struct module_request request = { path };
 		struct component *provider;
 
