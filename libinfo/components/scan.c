@@ -1,41 +1,25 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "components/scan.h"
 
-#include <search.h>
 #include <string.h>
 
 #include "source/config.h"
 
-struct table_entry {
-	const char *key;
-	void *value;
-};
-
-static int compare_keys(const void *a, const void *b)
+void *table_get(const struct index *table, const char *key)
 {
-	return strcmp(((const struct table_entry *)a)->key, ((const struct table_entry *)b)->key);
+	void **slot = index_find(table, NULL, key);
+
+	return slot ? *slot : NULL;
 }
 
-void *table_get(const struct lookup_table *table, const char *key)
+void table_put(struct scan *scan, struct index *table, const char *key, void *value)
 {
-	struct table_entry wanted = { key };
-	struct table_entry **found = tfind(&wanted, &table->root, compare_keys);
+	void **slot = index_get(table, NULL, key, sizeof(*slot));
 
-	return found ? (*found)->value : NULL;
-}
-
-void table_put(struct scan *scan, struct lookup_table *table, const char *key, void *value)
-{
-	struct table_entry *entry = arena_alloc(&scan->arena, sizeof(*entry));
-
-	if (entry)
-		*entry = (struct table_entry){ arena_strdup(&scan->arena, key), value };
-	if (!entry || !entry->key || !tsearch(entry, &table->root, compare_keys))
+	if (!slot)
 		scan->arena.exhausted = true;
-}
-
-static void leave_to_arena(void *entry)
-{
+	else if (!*slot)
+		*slot = value;
 }
 
 void scan_open(struct scan *scan, struct rdmainfo_object *host)
@@ -53,11 +37,11 @@ void scan_open(struct scan *scan, struct rdmainfo_object *host)
 
 void scan_close(struct scan *scan)
 {
-	struct lookup_table *tables[] = { &scan->cache,	   &scan->by_path,	    &scan->by_inode,
-					  &scan->listings, &scan->real_directories, &scan->listed };
+	struct index *tables[] = { &scan->cache,    &scan->by_path,	     &scan->by_inode,
+				   &scan->listings, &scan->real_directories, &scan->listed };
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		tdestroy(tables[i]->root, leave_to_arena);
+		index_free(tables[i]);
 	free(scan->constants);
 	arena_free(&scan->arena);
 }

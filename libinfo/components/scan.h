@@ -11,6 +11,7 @@
 
 #include "model/context.h"
 #include "source/elf.h"
+#include "util/index.h"
 
 #define MAX_CONFIG_BYTES (1U << 20)
 
@@ -33,11 +34,6 @@ struct binary {
 	const char *path;
 };
 
-/* A search tree from strings to pointers. */
-struct lookup_table {
-	void *root;
-};
-
 struct scan {
 	struct rdmainfo_object *host;
 	struct rdmainfo_ctx *ctx;
@@ -51,10 +47,10 @@ struct scan {
 	struct strings default_directories, prefix_directories;
 	struct strings configured_directories; /* ld.so.conf, which counts only through the cache */
 	struct strings cached_paths;
-	struct lookup_table cache;   /* a library's name to its struct strings of paths */
+	struct index cache;	     /* a library's name to its struct strings of paths */
 	const struct image *program; /* of the process in question, whose run path counts */
 
-	struct lookup_table by_path, by_inode, listings, real_directories, listed;
+	struct index by_path, by_inode, listings, real_directories, listed;
 	const struct binary *constants_of;
 	char *constants;
 	size_t constants_size;
@@ -66,8 +62,11 @@ struct scan {
 /* scan.c */
 void scan_open(struct scan *scan, struct rdmainfo_object *host);
 void scan_close(struct scan *scan);
-void *table_get(const struct lookup_table *table, const char *key);
-void table_put(struct scan *scan, struct lookup_table *table, const char *key, void *value);
+
+/* An index of pointers. The first that is put under a key stays. */
+void *table_get(const struct index *table, const char *key);
+void table_put(struct scan *scan, struct index *table, const char *key, void *value);
+
 const char *scan_format(struct scan *scan, const char *format, ...) PRINTF_LIKE(2);
 void scan_add_unique(struct scan *scan, struct strings *list, const char *text);
 

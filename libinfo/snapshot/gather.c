@@ -11,10 +11,10 @@
 
 #include "snapshot/document.h"
 #include "snapshot/format.h"
-#include "snapshot/index.h"
 #include "snapshot/input.h"
 #include "snapshot/nodeset.h"
 #include "snapshot/read.h"
+#include "util/index.h"
 #include "util/text.h"
 
 #define MAX_QUOTE 200

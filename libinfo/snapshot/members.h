@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "snapshot/index.h"
+#include "util/index.h"
 
 /* The last run of a set, which stands for the whole. NULL is the empty set. */
 struct set {

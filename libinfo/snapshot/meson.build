@@ -3,7 +3,6 @@ libinfo_sources += files(
   'difference.c',
   'document.c',
   'gather.c',
-  'index.c',
   'input.c',
   'load.c',
   'members.c',

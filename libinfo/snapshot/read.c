@@ -8,7 +8,7 @@
 #include <math.h>
 
 #include "snapshot/format.h"
-#include "snapshot/index.h"
+#include "util/index.h"
 #include "util/json-row.h"
 #include "util/text.h"
 

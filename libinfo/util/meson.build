@@ -1,2 +1,2 @@
 json_row_source = files('json-row.c')
-libinfo_sources += files('arena.c', 'text.c') + json_row_source
+libinfo_sources += files('arena.c', 'index.c', 'text.c') + json_row_source

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "snapshot/index.h"
+#include "util/index.h"
 
 #include <search.h>
 #include <string.h>

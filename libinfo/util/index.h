@@ -12,8 +12,7 @@ struct index {
 /* NULL if there is none. */
 void *index_find(const struct index *index, const void *owner, const char *name);
 
-/* Makes a record of @size zeroed bytes if there is none. NULL when out of memory, or of no @name.
- */
+/* Makes a record of @size zeroed bytes if there is none. NULL without memory or a @name. */
 void *index_get(struct index *index, const void *owner, const char *name, size_t size);
 
 /* The index's own copy. */
