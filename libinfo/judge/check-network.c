@@ -4,12 +4,12 @@
 
 #include "judge/check.h"
 #include "judge/stack.h"
+#include "model/pkey.h"
 
 /* The headers that the kernel leaves room for in an Ethernet frame. */
 #define ROCE_OVERHEAD 96
 #define LARGEST_MTU 4096
 #define SMALLEST_MTU 256
-#define FULL_MEMBER 0x8000
 
 uint64_t effective_mtu(struct rdmainfo_object *port)
 {
@@ -226,7 +226,7 @@ void check_pkey(struct judge *judge, struct node_port *port)
 	if (!port->infiniband || !port->active || !port_is_for_jobs(port) ||
 	    nccl_stack.disabled(&judge->node) ||
 	    !is_known(judge, port, object_get(port->object, "first_pkey")) ||
-	    (!index && number_or_0(port->object, "first_pkey") & FULL_MEMBER) ||
+	    (!index && number_or_0(port->object, "first_pkey") & PKEY_FULL_MEMBER) ||
 	    !list_allows(&judge->node.nccl, port->device_name, port->number) ||
 	    !is_known(judge, port, object_children_why(port->object, RDMAINFO_PKEY)))
 		return;
@@ -239,7 +239,7 @@ void check_pkey(struct judge *judge, struct node_port *port)
 		key = number_or_0(slot, "pkey");
 	}
 	full = port_full_pkey(port);
-	if (key & FULL_MEMBER || !full)
+	if (key & PKEY_FULL_MEMBER || !full)
 		return;
 	REPORT(judge, port, WARNING,
 	       SAY("the P_Key at index %ld is %s, and the working one is at index %" PRIu64, index,

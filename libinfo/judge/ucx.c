@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The rules of UCX's verbs transports. */
 #include "judge/stack.h"
-
-#define PKEY_BASE 0x7fff
+#include "model/pkey.h"
 
 static const struct device_list *list(const struct node *node)
 {
@@ -118,7 +117,7 @@ static long pkey(const struct node *node, const struct node_port *port)
 	for_each_object(slot, slots) {
 		long index = (long)number_or_0(slot, "index");
 
-		if (pinned && (number_or_0(slot, "pkey") ^ wanted) & PKEY_BASE)
+		if (pinned && (number_or_0(slot, "pkey") ^ wanted) & PKEY_PARTITION)
 			continue;
 		if (object_is(slot, "membership", "full"))
 			return index;

@@ -4,9 +4,8 @@
 #include <limits.h>
 
 #include "model/attribute.h"
+#include "model/pkey.h"
 #include "util/text.h"
-
-#define FULL_MEMBER 0x8000U
 
 static int parse_pkey(const char *text, struct value *out)
 {
@@ -35,7 +34,7 @@ static int scan_pkeys(struct rdmainfo_object *port, struct value *why)
 			return -ENOMEM;
 		if (pkey.reason == REASON_TIMEOUT)
 			return value_copy(why, &pkey);
-		if (!pkey.reason && !(pkey.number & ~FULL_MEMBER))
+		if (!pkey.reason && !(pkey.number & ~PKEY_FULL_MEMBER))
 			continue;
 		slot = object_add(port, RDMAINFO_PKEY);
 		if (value_number(object_set(slot, "index"), index) ||
@@ -51,7 +50,7 @@ static int read_membership(struct rdmainfo_object *slot, struct value *out)
 
 	if (pkey->reason)
 		return value_copy(out, pkey);
-	return value_text(out, pkey->number & FULL_MEMBER ? "full" : "limited");
+	return value_text(out, pkey->number & PKEY_FULL_MEMBER ? "full" : "limited");
 }
 
 static const struct rdmainfo_field pkey_fields[] = {

@@ -25,7 +25,7 @@ struct hang {
 };
 
 /* Shut down, not merely closed: a process that the caller forked may hold a copy. */
-static pid_t dismiss_worker(struct lane *lane)
+static pid_t dismiss_worker(struct guard_lane *lane)
 {
 	pid_t worker = lane->worker;
 
@@ -38,7 +38,7 @@ static pid_t dismiss_worker(struct lane *lane)
 	return worker;
 }
 
-static void stop_worker(struct lane *lane)
+static void stop_worker(struct guard_lane *lane)
 {
 	pid_t worker = lane->worker ? dismiss_worker(lane) : 0;
 
@@ -53,7 +53,8 @@ static bool has_died(struct hang *hang)
 	return !hang->worker;
 }
 
-static void abandon_worker(struct guard *guard, struct lane *lane, const struct guarded_call *call)
+static void abandon_worker(struct guard *guard, struct guard_lane *lane,
+			   const struct guarded_call *call)
 {
 	struct hang *hang = calloc(1, sizeof(*hang));
 	pid_t worker = dismiss_worker(lane);
@@ -79,7 +80,8 @@ static bool has_hung(const struct guard *guard, const char *device)
 	return false;
 }
 
-static int send_window(struct guard *guard, struct lane *lane, const char *window, size_t size)
+static int send_window(struct guard *guard, struct guard_lane *lane, const char *window,
+		       size_t size)
 {
 	pid_t worker = lane->worker ?: worker_start(guard->root, &lane->inbox.fd);
 
@@ -92,7 +94,7 @@ static int send_window(struct guard *guard, struct lane *lane, const char *windo
 }
 
 /* Sends as many calls as fit. Gives why not, if that is none. */
-static int send_calls(struct guard *guard, struct lane *lane)
+static int send_calls(struct guard *guard, struct guard_lane *lane)
 {
 	struct guarded_call *call = lane->unsent;
 	char window[MAX_BYTES_IN_FLIGHT];
@@ -128,7 +130,7 @@ static int send_calls(struct guard *guard, struct lane *lane)
 	return 0;
 }
 
-static int read_reply(struct lane *lane, struct guarded_call *call, uint64_t deadline_ns)
+static int read_reply(struct guard_lane *lane, struct guarded_call *call, uint64_t deadline_ns)
 {
 	struct reply_head head;
 	int error = inbox_read(&lane->inbox, &head, sizeof(head), deadline_ns);
@@ -142,7 +144,7 @@ static int read_reply(struct lane *lane, struct guarded_call *call, uint64_t dea
 			   : -ENOMEM;
 }
 
-static void settle_first(struct guard *guard, struct lane *lane)
+static void settle_first(struct guard *guard, struct guard_lane *lane)
 {
 	struct guarded_call *call = lane->first;
 	/* If the other lane has waited for this device, its time is spent. */
@@ -170,7 +172,7 @@ static void settle_first(struct guard *guard, struct lane *lane)
 void guard_start(struct guard *guard, enum lane_id id, struct arena *arena,
 		 struct guarded_call *calls, size_t count)
 {
-	struct lane *lane = &guard->lanes[id];
+	struct guard_lane *lane = &guard->lanes[id];
 
 	for (struct guarded_call *call = calls; count--; call++) {
 		call->status = -EINPROGRESS;

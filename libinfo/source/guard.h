@@ -50,7 +50,7 @@ struct inbox {
 };
 
 /* One worker, and the calls that it has yet to answer. */
-struct lane {
+struct guard_lane {
 	pid_t worker; /* 0 until needed */
 	struct inbox inbox;
 	struct guarded_call *first, *unsent, *last;
@@ -68,7 +68,7 @@ enum lane_id {
 struct guard {
 	const struct root *root;
 	unsigned int timeout_ms;
-	struct lane lanes[LANE_COUNT];
+	struct guard_lane lanes[LANE_COUNT];
 	struct hang *hangs;
 };
 

@@ -111,21 +111,6 @@ int end_take_events(struct end *end)
 	return end_verify_port(end);
 }
 
-int end_query_pkey(struct end *end, uint32_t index, unsigned int *pkey)
-{
-	__be16 value = 0;
-
-	if (index >= end->port.pkey_tbl_len ||
-	    ibv_query_pkey(end->context, end->site.port, index, &value) ||
-	    !(be16toh(value) & PKEY_PARTITION))
-		return fail(end->test, CAUSE_PKEY,
-			    "choose a --pkey-index that 'rdmainfo pkeys' lists",
-			    "P_Key index %u of %s:%u is empty", index, end->site.device,
-			    end->site.port);
-	*pkey = be16toh(value);
-	return 0;
-}
-
 static const char *missing_feature(const struct end *end, const struct transport *transport)
 {
 	const struct ibv_device_attr_ex *device = &end->device;

@@ -122,7 +122,6 @@ struct end {
 int end_open(struct end *end, const struct site *site);
 void end_close(struct end *end);
 int end_require_features(struct end *end, const struct shape *shape);
-int end_query_pkey(struct end *end, uint32_t index, unsigned int *pkey);
 
 /* Fails if the port is no longer active, or its GID has changed. */
 int end_verify_port(struct end *end);

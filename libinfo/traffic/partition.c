@@ -1,11 +1,40 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "traffic/partition.h"
 
-#include "model/object.h"
+#include "model/context.h"
+#include "model/device.h"
+#include "util/text.h"
 
 enum {
 	ANY_PARTITION = 0,
 };
+
+/*
+ * 0 if it cannot be read. ibv_query_pkey() reads this file too, but by the name that the device had
+ * when the process first saw it. The model would fork, which registered memory may not survive.
+ */
+static unsigned int read_pkey(const struct end *end, uint32_t index)
+{
+	char path[PATH_MAX], text[sizeof("0xffff\n") + 1];
+	uint64_t pkey = 0;
+
+	snprintf(path, sizeof(path), DEVICES_PATH "/%s/ports/%u/pkeys/%u", end->site.device,
+		 end->site.port, index);
+	if (fs_read(&end->test->ctx->root, path, text, sizeof(text)) > 0)
+		parse_u64(trim(text), &pkey);
+	return (unsigned int)pkey;
+}
+
+int end_query_pkey(struct end *end, uint32_t index, unsigned int *pkey)
+{
+	*pkey = read_pkey(end, index);
+	if (!(*pkey & PKEY_PARTITION))
+		return fail(end->test, CAUSE_PKEY,
+			    "choose a --pkey-index that 'rdmainfo pkeys' lists",
+			    "P_Key index %u of %s:%u is empty", index, end->site.device,
+			    end->site.port);
+	return 0;
+}
 
 /* The index of the partition's first full key, or else of its first limited one, or else 0. */
 static uint32_t find_index(struct rdmainfo_object *port, unsigned int partition)
@@ -36,12 +65,10 @@ static uint32_t find_index(struct rdmainfo_object *port, unsigned int partition)
 uint32_t partition_choose(struct end *end)
 {
 	struct rdmainfo_pingpong *test = end->test;
-	__be16 first = 0;
 
 	if (given(test, PKEY_INDEX))
 		return option(test, PKEY_INDEX);
-	if (ibv_query_pkey(end->context, end->site.port, 0, &first) ||
-	    be16toh(first) & PKEY_FULL_MEMBER)
+	if (read_pkey(end, 0) & PKEY_FULL_MEMBER)
 		return 0;
 
 	uint32_t index = find_index(site_port(test->ctx, &end->site), ANY_PARTITION);

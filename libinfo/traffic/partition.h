@@ -2,12 +2,11 @@
 /* Which P_Key each end uses. */
 #pragma once
 
+#include "model/pkey.h"
 #include "traffic/end.h"
 
-enum {
-	PKEY_FULL_MEMBER = 0x8000,
-	PKEY_PARTITION = 0x7fff,
-};
+/* The key at @index of the end's port. An empty slot is a failure. */
+int end_query_pkey(struct end *end, uint32_t index, unsigned int *pkey);
 
 /* For the end that leads: --pkey-index, or else the first key that is a full member's, or 0. */
 uint32_t partition_choose(struct end *end);

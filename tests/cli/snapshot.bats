@@ -214,7 +214,7 @@ refused() {
 	mkdir out
 	echo old >out/node.json
 	# shellcheck disable=SC2016 # for the inner shell
-	exits 1 bash -c 'ulimit -f 1; rdmainfo snapshot --sysroot "$0" --output-file out/node.json' "$ROOT"
+	exits 1 bash -c 'ulimit -f 1; rdmainfo-snapshot --sysroot "$0" --output-file out/node.json' "$ROOT"
 	assert_contains "$stderr" 'cannot write' 'too large'
 	assert_equal "$(<out/node.json) $(ls -A out)" 'old node.json'
 	exits 1 rdmainfo snapshot --sysroot "$ROOT" --output-file nowhere/node.json
