@@ -358,3 +358,22 @@ bad_list() {
 		.netdevs[1] |= put("addresses"; ["10.1.0.11/8", "10.9.0.11/24"])'
 	ROOT='' finds 'warning shared-subnet mlx5_1:1,mlx5_0:1' --from "$SNAPSHOT"
 }
+
+@test "a port with IPv6 alone needs NCCL's address family, and the fix cures it" {
+	fixture mlx5-roce
+	put mlx5_0/ports/1/gids/2 fd00:0000:0000:0000:0000:0000:0000:0001
+	put mlx5_0/ports/1/gids/3 fd00:0000:0000:0000:0000:0000:0000:0001
+	export NCCL_IB_HCA=mlx5_0
+	finds 'warning gid-unroutable mlx5_0:1'
+	assert_equal "$fix" 'export NCCL_IB_ADDR_FAMILY=AF_INET6'
+	eval "$fix"
+	is_silent
+}
+
+@test "an adapter with no driver is probed again, and is not also missed against the good node" {
+	adapters mlx5-ib 2
+	record
+	rm "$ROOT/sys/class/infiniband/mlx5_0" "$ROOT/sys/bus/pci/devices/0000:11:00.0/driver"
+	finds 'critical adapter-missing 0000:11:00.0' --expect "$SNAPSHOT"
+	assert_contains "$fix" modalias drivers_probe
+}

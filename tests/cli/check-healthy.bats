@@ -212,3 +212,14 @@ nvswitch_bridges() {
 	record '(.. | objects | select(has("uptime_seconds"))).uptime_seconds = 3'
 	ROOT='' finds 'warning link-errors mlx5_0:1' --from "$SNAPSHOT" --since "$SNAPSHOT.earlier"
 }
+
+@test "a Socket Direct card, whose two narrow slots carry one port" {
+	local n
+	adapters mlx5-ib 2 pcie_width=8
+	for n in 0 1; do
+		put mlx5_$n/device/../max_link_width 8
+	done
+	exits 1 rdmainfo check --sysroot "$ROOT"
+	put mlx5_1/sys_image_guid "$(<"$ROOT/sys/class/infiniband/mlx5_0/sys_image_guid")"
+	is_silent
+}

@@ -219,3 +219,28 @@ inspect() {
 	rm "$LIB"/libuc[mpst].so.0*
 	inspect
 }
+
+@test "a library in glibc-hwcaps is found, and a run path with \$LIB is not guessed at" {
+	dependency "$WORK/deps/glibc-hwcaps/x86-64-v2/libtuned.so"
+	module tuned '' "$WORK/deps/glibc-hwcaps/x86-64-v2/libtuned.so" -Wl,-rpath,"$WORK/deps"
+	inspect
+	assert_row libucc_tl_tuned.so loadable
+	dependency "$WORK/hidden/libhidden.so"
+	module vague '' "$WORK/hidden/libhidden.so" -Wl,-rpath,"$WORK/\$LIB"
+	list --family ucc --prefix "$WORK/prefix"
+	assert_row libucc_tl_vague.so unknown 'only the loader'
+}
+
+@test "UCC_MODULES counts only for a release that knows it" {
+	module one ''
+	module two ''
+	export UCC_MODULES=^tl_one
+	list --family ucc --prefix "$WORK/prefix"
+	assert_row libucc_tl_one.so loadable
+	library "$LIB/libucc.so.1" 'const char *setting(void) { return "MODULES"; }' -Wl,-soname,libucc.so.1
+	list --family ucc --prefix "$WORK/prefix"
+	assert_row libucc_tl_one.so not_selected UCC_MODULES
+	UCC_MODULES=one list --family ucc --prefix "$WORK/prefix"
+	assert_row libucc_tl_one.so loadable
+	assert_row libucc_tl_two.so not_selected
+}

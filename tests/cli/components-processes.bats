@@ -98,3 +98,14 @@ mapped() {
 		'[[], null, "offline"]'
 	assert_contains "$stderr" 'running machine'
 }
+
+@test "--pid knows an NCCL plugin by its name, or beside a core by its symbol" {
+	library "$WORK/libnccl-tuner-fast.so" 'int ncclTunerPlugin_v4 = 1;'
+	library "$WORK/libvendor.so" 'int ncclNetPlugin_v9 = 1;'
+	library "$WORK/libnccl.so.2" 'int nothing;'
+	cc -w -o "$WORK/job" -xc - -xnone -Wl,--no-as-needed "$WORK"/lib{nccl.so.2,nccl-tuner-fast.so,vendor.so} \
+		<<<'int main(void) { write(1, "ready", 5); pause(); }'
+	hold "$WORK/job"
+	list --pid "$HELD" --family nccl
+	assert_json '[.components[1:][] | "\(.kind) \(.name) \(.abi)"] | sort' '["net vendor v9", "tuner fast v4"]'
+}

@@ -20,3 +20,11 @@ load ../lib/common
 	exits 2 rdmainfo mlx5_1
 	assert_contains "$stderr" 'a device comes after the command'
 }
+
+@test "help COMMAND is that command's help, and each has the front's version" {
+	succeeds rdmainfo help gids
+	assert_equal "$output" "$(rdmainfo gids --help)"
+	exits 2 rdmainfo help nothing
+	succeeds rdmainfo gids --version
+	assert_equal "$output" "$(rdmainfo --version)"
+}

@@ -170,3 +170,31 @@ on_terminal() {
 	exits 1 bash -c 'rdmainfo ports --sysroot "$0" <&- >&-' "$ROOT"
 	assert_contains "$stderr" 'cannot write the output'
 }
+
+@test "options that cannot go together are refused by name" {
+	local line words
+	while read -r line; do
+		read -ra words <<<"${line#*|}"
+		exits "${words[0]}" rdmainfo "${words[@]:1}"
+		assert_contains "$stderr" "${line%|*}"
+	done <<-'END'
+		--json and --raw|2 ports -J -r
+		--output and --output-all|2 ports -O -o state
+		--sysroot, --from and --pid|2 predict --sysroot / --pid 1
+		--export and --json|2 predict -e -J
+		--count needs --interval|2 counters -c 1
+		no columns|2 topology --matrix -o name
+		--quiet and --verbose|3 check -q -v
+		unexpected argument|2 snapshot node.json
+	END
+	RDMAINFO_TIMEOUT_MS=2s exits 2 rdmainfo ports
+	assert_contains "$stderr" "RDMAINFO_TIMEOUT_MS is '2s'"
+}
+
+@test "a name that matches nothing fails the command, but hides no other" {
+	exits 1 rdmainfo ports --sysroot "$ROOT" -rn -o device mlx5_2 mlx5_3
+	assert_equal "$output" mlx5_2
+	assert_contains "$stderr" 'mlx5_3: no such'
+	succeeds rdmainfo ports --sysroot "$ROOT" --exclude '*'
+	assert_contains "$stderr" 'every device is excluded'
+}

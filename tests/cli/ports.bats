@@ -157,3 +157,16 @@ load ../lib/listing
 	succeeds rdmainfo ports --sysroot "$ROOT" --fabric
 	assert_contains "$stderr" '--fabric is for InfiniBand'
 }
+
+@test "a member of a bond, and a VLAN, select their device" {
+	local name
+	fixture - <<-'END'
+		use mlx5-bond
+		use mlx5-roce n=1
+		/sys/class/infiniband/mlx5_bond_0/ports/1/gid_attrs/ndevs/7 = bond0.100
+	END
+	for name in ens1f1np1 bond0.100; do
+		succeeds rdmainfo ports --sysroot "$ROOT" -rn -o device $name
+		assert_equal "$output" mlx5_bond_0
+	done
+}

@@ -155,3 +155,23 @@ gid_table() {
 	NCCL_IB_DISABLE=1 succeeds rdmainfo predict --sysroot "$ROOT" mlx5_0
 	assert_contains "$output" $'NCCL_IB_DISABLE=1\n    it will use no port until'
 }
+
+@test "sockets by name, iWARP, more than 32 ports, and a limited P_Key" {
+	fixture mlx5-ib
+	NCCL_NET=socket takes nccl ''
+	put mlx5_0/ports/1/pkeys/0 0x0000
+	put mlx5_0/ports/1/pkeys/1 0x0005
+	succeeds rdmainfo predict --sysroot "$ROOT" -rn -o library,pkey_index
+	assert_equal "${lines[1]}" 'ucx 1'
+	put mlx5_0/node_type '4: RNIC'
+	takes ucx ''
+	fixture - <<<'for n in {1..32}: use mlx5-ib'
+	succeeds rdmainfo predict --sysroot "$ROOT" -J
+	assert_json '[.predictions[] | select(.library == "nccl" and .selected == false) | .device]' '["mlx5_32"]'
+}
+
+@test "--export fails where no port is usable" {
+	fixture mlx5-ib state='1: DOWN'
+	exits 1 rdmainfo predict --sysroot "$ROOT" --export
+	assert_equal "$output" ''
+}

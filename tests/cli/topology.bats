@@ -67,3 +67,18 @@ mlx5_bond_0 NODE NODE NODE NODE SYS  SYS  SYS  SYS"
 	succeeds timeout 60 rdmainfo topology --from "$SNAPSHOT"
 	assert_contains "$output" mlx5_0 gpu0
 }
+
+@test "a GPU is told from a console by its class and its vendor" {
+	fixture mlx5-ib
+	fixture - <<-'END'
+		set upstream = /sys/devices/pci0000:80
+		set device = 0x1234
+		set driver = display
+		use parts/pci-function address=0000:80:01.0 vendor=0x10de class_code=0x030000
+		use parts/pci-function address=0000:80:02.0 vendor=0x1a03 class_code=0x030000
+		use parts/pci-function address=0000:80:03.0 vendor=0x1002 class_code=0x120000
+		use parts/pci-function address=0000:80:04.0 vendor=0x8086 class_code=0x038000
+	END
+	succeeds rdmainfo topology --sysroot "$ROOT" -J
+	assert_json '[.topology[] | select(.type == "gpu") | .pci_address]' '["0000:80:01.0", "0000:80:03.0"]'
+}

@@ -86,6 +86,11 @@ in_pod() {
 	assert_equal "$output" $'nccl rxe1 0\nucx rxe1 1'
 }
 
+@test "--pid: the GIDs of a job in another network namespace are unknown" {
+	start_job unshare -n
+	status_is gid-unroutable 'unknown .*namespace' --pid "$job"
+}
+
 @test "a device node that is missing, or has the wrong mode" {
 	rm /dev/infiniband/uverbs1
 	cures 'critical device-node rxe1'

@@ -199,6 +199,35 @@ refused() {
 	assert_contains "$stderr" "transport, size or MTU mismatch"
 }
 
+@test "a stock srq peer with other queue pairs is named" {
+	serve rdmainfo-pingpong -J -e --transport srq -q 4
+	start client ibv_srq_pingpong -e -d rxe0 -g 1 -q 3 127.0.0.1
+	ends server 1
+	has code=mismatch
+	assert_contains "$stderr" --num-qp
+	stop_all
+
+	serve ibv_srq_pingpong -e -d rxe0 -g 1 -q 3
+	client 1 rdmainfo-pingpong -J -e --transport srq -q 4
+	has code=mismatch
+}
+
+@test "a message that is too long for a stock peer's buffer is a size mismatch" {
+	serve ibv_rc_pingpong -e -d rxe0 -g 1 -s 64
+	client 1 rdmainfo-pingpong -J -e -s 512 --timeout "$PATIENCE"
+	has code=mismatch
+	assert_contains "$stderr" --size
+}
+
+@test "an address that is removed ends the run" {
+	long_run --timeout 10m
+	ip address del 192.0.2.2/24 dev veth1
+	ends client 1
+	ip address add 192.0.2.2/24 dev veth1
+	has code=gid
+	wait_until has_gid rxe1 1
+}
+
 # Last, since it leaves the link down.
 @test "a link that goes down ends the run, and the next does not start" {
 	long_run --timeout 10m

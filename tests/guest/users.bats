@@ -34,6 +34,8 @@ start_server() {
 @test "an idle device has no users" {
 	succeeds rdmainfo users --json
 	assert_json '[.users, .host.unreadable_processes]' '[[], 0]'
+	succeeds rdmainfo users
+	assert_contains "$stderr" 'no user is found'
 }
 
 @test "a running pingpong shows with its QP, to root and to others" {
