@@ -32,7 +32,7 @@ load ../lib/judge
 	all=$(echo 'critical link-down mlx5_'{0..7}:1)
 	gpu_node
 	for n in {0..7}; do
-		take_down mlx5_$n
+		take_down "mlx5_$n"
 	done
 	exits 2 rdmainfo check -q --sysroot "$ROOT"
 	assert_equal "$(findings | xargs)" "$all"
@@ -40,7 +40,7 @@ load ../lib/judge
 
 	# They may never have had cables.
 	for n in {0..7}; do
-		put mlx5_$n/ports/1/sm_lid 0x0
+		put "mlx5_$n/ports/1/sm_lid" 0x0
 	done
 	status_is link-down 'unknown mlx5_0:1,.*,mlx5_7:1: down, but only 0 of 8'
 	is_silent --expect-rate 100 --expect-ports 1
