@@ -2,15 +2,14 @@
 /* The network interfaces that ports use, and how the kernel routes through them. */
 #include <arpa/inet.h>
 #include <errno.h>
-#include <linux/fib_rules.h>
 #include <linux/if.h>
-#include <netlink/msg.h>
 #include <string.h>
 
 #include "model/attribute.h"
 #include "model/context.h"
 #include "model/device.h"
 #include "model/health.h"
+#include "source/network.h"
 #include "util/text.h"
 
 /* The kernel lists the default routes first, so the rest of a large table is not needed. */
@@ -130,39 +129,23 @@ static bool has_address_in(struct rdmainfo_object *netdev, uint32_t network, uns
 	return false;
 }
 
-static int note_rule(struct nl_msg *message, void *value)
+static void note_rule(const struct routing_rule *rule, void *value)
 {
-	struct nlmsghdr *header = nlmsg_hdr(message);
-	const struct fib_rule_hdr *rule = nlmsg_data(header);
-	struct nlattr *source = nlmsg_find_attr(header, sizeof(*rule), FRA_SRC);
-	struct nlattr *interface = nlmsg_find_attr(header, sizeof(*rule), FRA_OIFNAME);
 	struct value *out = value;
 
-	if ((source && has_address_in(out->object, nla_get_u32(source), rule->src_len)) ||
-	    (interface && object_is(out->object, "name", nla_get_string(interface))))
+	if ((rule->has_source &&
+	     has_address_in(out->object, rule->source.s_addr, rule->source_bits)) ||
+	    (rule->netdev && object_is(out->object, "name", rule->netdev)))
 		value_bool(out, true);
-	return NL_OK;
 }
 
 static int read_has_rule(struct rdmainfo_object *netdev, struct value *out)
 {
-	struct fib_rule_hdr request = { .family = AF_INET };
-	struct nl_sock *socket = nl_socket_alloc();
-	int status;
+	const char *problem;
 
-	if (!socket)
-		return -ENOMEM;
 	value_bool(out, false);
-	nl_socket_modify_cb(socket, NL_CB_VALID, NL_CB_CUSTOM, note_rule, out);
-	status = nl_connect(socket, NETLINK_ROUTE);
-	if (status >= 0)
-		status = nl_send_simple(socket, RTM_GETRULE, NLM_F_DUMP, &request, sizeof(request));
-	if (status >= 0)
-		status = nl_recvmsgs_default(socket);
-	nl_socket_free(socket);
-	return status >= 0 ? 0
-			   : value_fail(out, REASON_REFUSED, "the routing rules: %s",
-					nl_geterror(status));
+	problem = network_rules(note_rule, out);
+	return problem ? value_fail(out, REASON_REFUSED, "the routing rules: %s", problem) : 0;
 }
 
 static const struct rdmainfo_field netdev_fields[] = {

@@ -2,22 +2,17 @@
 /* The network interface of a port. */
 #include <arpa/inet.h>
 #include <errno.h>
-#include <ifaddrs.h>
 #include <net/if.h>
 #include <string.h>
 
 #include "model/attribute.h"
 #include "model/context.h"
 #include "model/device.h"
+#include "source/network.h"
 #include "util/text.h"
 
 #define IPOIB_ADDRESS_LENGTH (20 * 3 - 1)
 #define IPOIB_GUID_OFFSET (12 * 3)
-
-struct netdev_address {
-	struct netdev_address *next;
-	const char *netdev, *cidr;
-};
 
 static bool is_netdev_name(const char *name)
 {
@@ -182,44 +177,6 @@ static int read_bond_members(struct rdmainfo_object *port, struct value *out)
 	return attribute_read(port, netdev_file(port, bond->text, "bonding/slaves"), out);
 }
 
-static const char *cidr_of(struct arena *arena, const struct ifaddrs *entry)
-{
-	int family = entry->ifa_addr && entry->ifa_netmask ? entry->ifa_addr->sa_family : AF_UNSPEC;
-	size_t offset = family == AF_INET ? offsetof(struct sockaddr_in, sin_addr)
-					  : offsetof(struct sockaddr_in6, sin6_addr);
-	size_t size = family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
-	char text[INET6_ADDRSTRLEN];
-	int bits = 0;
-
-	if (family != AF_INET && family != AF_INET6)
-		return NULL;
-	for (size_t i = 0; i < size; i++)
-		bits += __builtin_popcount(((const uint8_t *)entry->ifa_netmask)[offset + i]);
-	inet_ntop(family, (const char *)entry->ifa_addr + offset, text, sizeof(text));
-	return arena_printf(arena, "%s/%d", text, bits);
-}
-
-static int load_addresses(struct arena *arena, struct netdev_address **end)
-{
-	struct ifaddrs *all;
-
-	if (getifaddrs(&all))
-		return -errno;
-	for (const struct ifaddrs *entry = all; entry; entry = entry->ifa_next) {
-		/* An alias is labelled "eth0:1". */
-		struct netdev_address address = { .cidr = cidr_of(arena, entry) };
-
-		if (!address.cidr)
-			continue;
-		address.netdev =
-			arena_strndup(arena, entry->ifa_name, strcspn(entry->ifa_name, ":"));
-		if (address.netdev && (*end = arena_copy(arena, &address, sizeof(address))))
-			end = &(*end)->next;
-	}
-	freeifaddrs(all);
-	return 0;
-}
-
 int netdev_read_addresses(const char *netdev, struct value *out)
 {
 	struct arena *arena = object_arena(out->object);
@@ -231,7 +188,7 @@ int netdev_read_addresses(const char *netdev, struct value *out)
 	if (!out->object->tree->ctx->live)
 		return value_offline(out);
 	if (!host->addresses_are_known)
-		host->addresses_error = load_addresses(arena, &host->addresses);
+		host->addresses_error = network_addresses(arena, &host->addresses);
 	host->addresses_are_known = true;
 	if (host->addresses_error)
 		return value_error(out, host->addresses_error, "the kernel's list of addresses");

@@ -7,6 +7,7 @@ libinfo_sources += files(
   'hotplug.c',
   'job.c',
   'ldcache.c',
+  'network.c',
   'pci-name.c',
   'process.c',
   'resources.c',
