@@ -53,10 +53,11 @@ agrees() {
 	assert_equal "$(sed -nE 's|.*ud_verbs/([a-z0-9]+:1).*|\1|p' <<<"$output" | sort | xargs)" 'ipv4:1 several:1'
 }
 
-@test "without rc, ud and dc UCX has no verbs transport left" {
+@test "without rc, ud and dc UCX has no verbs transport for data" {
 	UCX_MODULES=ib UCX_TLS=^rc,ud,dc succeeds "$UCX_INFO" -p -u t
 	assert_contains "$output" tcp/
-	refute_contains "$output" verbs/
+	# Newer releases keep ud_verbs, flagged "a-", only to set up connections.
+	refute_contains "$output" '-- rc_' '-- ud_'
 }
 
 @test "NCCL's file is in the home that the user database names" {
