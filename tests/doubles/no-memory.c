@@ -19,6 +19,12 @@ void *__libc_realloc(void *memory, size_t size);
 
 static long countdown;
 
+/* The runtime of a coverage build allocates in a destructor, and cannot do without. */
+static void stop_counting(void)
+{
+	countdown = -1;
+}
+
 /* Other libraries' constructors have run by now; what they do with no memory is their affair. */
 char *setlocale(int category, const char *locale)
 {
@@ -26,8 +32,10 @@ char *setlocale(int category, const char *locale)
 	const char *number = getenv("FAIL_ALLOCATION");
 	char *name = real(category, locale);
 
-	if (number && locale && !countdown)
+	if (number && locale && !countdown) {
+		atexit(stop_counting);
 		countdown = strtol(number, NULL, 10);
+	}
 	return name;
 }
 
