@@ -5,7 +5,7 @@ load ../lib/common
 load ../lib/guest
 load ../lib/judge
 
-# Debian's build has no debug log, so UCC's own comes first.
+# Debian 12's is too old, so UCC's own comes first.
 UCX_INFO=${UCC_PREFIX:+$UCC_PREFIX/bin/}ucx_info
 
 setup_file() {
@@ -27,6 +27,8 @@ teardown_file() {
 
 # agrees 'DEVICE=INDEX ...': what both UCX and predict choose.
 agrees() {
+	[[ $(UCX_MODULES=ib "$UCX_INFO" -c) == *_ROCE_SUBNETS=* ]] ||
+		skip "$UCX_INFO is from before UCX chose GIDs by today's rules"
 	UCX_LOG_LEVEL=debug UCX_MODULES=ib capture "$UCX_INFO" -d -t ud_verbs
 	[[ $output == *' DEBUG '* ]] || skip "$UCX_INFO was built without its debug log"
 	assert_equal "$(sed -nE 's/.* ([a-z0-9]+):1 using gid_index=([0-9]+).*/\1=\2/p' <<<"$output" |
