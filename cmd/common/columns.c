@@ -31,23 +31,31 @@ static void list_columns(enum rdmainfo_kind kind, const char *part, char list[LI
 						 column_heading(field, heading));
 }
 
-const struct rdmainfo_field *column_named(enum rdmainfo_kind kind, const char *name, size_t length)
+static _Noreturn void refuse_column(enum rdmainfo_kind kind, const char *wanted, const char *name,
+				    size_t length)
 {
-	char wanted[HEADING_SIZE], near[LIST_SIZE] = "", all[LIST_SIZE] = "";
-	const struct rdmainfo_field *field;
+	char near[LIST_SIZE] = "", all[LIST_SIZE] = "";
 
-	snprintf(wanted, sizeof(wanted), "%.*s", (int)length, name);
-	for (char *dash; (dash = strchr(wanted, '-'));)
-		*dash = '_';
-	field = rdmainfo_field_find(kind, wanted);
-	if (field)
-		return field;
 	list_columns(kind, "", all);
 	if (*wanted)
 		list_columns(kind, wanted, near);
 	/* Last, where a long list does not scroll it away. */
 	cli_usage_error("unknown column '%.*s'; the columns are:%s%s%s", (int)length, name, all,
 			*near ? "; most like it:" : "", near);
+}
+
+const struct rdmainfo_field *column_named(enum rdmainfo_kind kind, const char *name, size_t length)
+{
+	const struct rdmainfo_field *field;
+	char wanted[HEADING_SIZE];
+
+	snprintf(wanted, sizeof(wanted), "%.*s", (int)length, name);
+	for (char *dash; (dash = strchr(wanted, '-'));)
+		*dash = '_';
+	field = rdmainfo_field_find(kind, wanted);
+	if (!field)
+		refuse_column(kind, wanted, name, length);
+	return field;
 }
 
 static void add(struct columns *columns, const struct rdmainfo_field *field)

@@ -142,24 +142,36 @@ static void warn_if_unverified(struct rows checks, const char *id, const char *o
 				 text_of(checks.items[i], "reason"));
 }
 
-static void print_for_people(const struct cli *cli, const struct outcome *outcome)
+static void warn_of_expectations(struct rows checks)
+{
+	if (expected_mbps)
+		warn_if_unverified(checks, "link-rate", "--expect-rate");
+	if (expected_ports)
+		warn_if_unverified(checks, "port-count", "--expect-ports");
+	if (firmware)
+		warn_if_unverified(checks, "firmware", "--expect-firmware");
+}
+
+static void print_blind_spots(const struct cli *cli)
 {
 	bool skips_counters = !interval_ns && !since_path && !only;
 
-	print_text(cli, outcome, quiet ? QUIET : verbose ? VERBOSE : NORMAL);
-	if (!quiet && (skips_counters || cli->operand_count))
+	if (skips_counters || cli->operand_count)
 		putchar('\n');
-	if (!quiet && skips_counters)
+	if (skips_counters)
 		puts("Error counters were not read: add --interval 10.");
-	if (!quiet && cli->operand_count)
+	if (cli->operand_count)
 		puts("The named ports were compared only with each other: name none to compare "
 		     "all.");
-	if (quiet && expected_mbps)
-		warn_if_unverified(outcome->checks, "link-rate", "--expect-rate");
-	if (quiet && expected_ports)
-		warn_if_unverified(outcome->checks, "port-count", "--expect-ports");
-	if (quiet && firmware)
-		warn_if_unverified(outcome->checks, "firmware", "--expect-firmware");
+}
+
+static void print_for_people(const struct cli *cli, const struct outcome *outcome)
+{
+	print_text(cli, outcome, quiet ? QUIET : verbose ? VERBOSE : NORMAL);
+	if (quiet)
+		warn_of_expectations(outcome->checks);
+	else
+		print_blind_spots(cli);
 }
 
 static int judge(struct cli *cli)

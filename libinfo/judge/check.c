@@ -56,8 +56,8 @@ void report_fault(struct judge *judge, struct node_port *port, const struct faul
 	finding->port = finding->port ?: port;
 	if (fault->severity > finding->severity)
 		finding->severity = fault->severity;
-	if (subject && !strings_contain(&finding->subjects, subject))
-		add_unless_repeated(judge->node.arena, &finding->subjects, subject);
+	if (subject && *subject && !strings_contain(&finding->subjects, subject))
+		strings_add(judge->node.arena, &finding->subjects, subject);
 	add_unless_repeated(judge->node.arena, &finding->evidence, fault->evidence);
 	add_unless_repeated(judge->node.arena, &finding->fixes, fault->fix);
 }

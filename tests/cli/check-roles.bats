@@ -18,6 +18,7 @@ load ../lib/judge
 }
 
 @test "rails beside GPUs never pass while some are down" {
+	local n
 	gpu_node
 	take_down mlx5_1
 	take_down mlx5_2
@@ -25,6 +26,11 @@ load ../lib/judge
 	exits 2 rdmainfo check -q --sysroot "$ROOT"
 	assert_equal "$(findings | xargs)" "$(echo 'critical link-down mlx5_'{1..3}:1)"
 	is_silent --expect-ports 5
+	take_down mlx5_4
+	for n in {1..4}; do
+		put "mlx5_$n/ports/1/sm_lid" 0x0
+	done
+	status_is link-down 'unknown .*only 4 of 8'
 }
 
 @test "half the rails or more are a fault if they have been active, or are needed" {

@@ -165,14 +165,14 @@ static const char *user_settings(struct scan *scan)
 }
 
 /* The environment wins, and in the files the first line. */
-static const char *setting(struct scan *scan, const char *name)
+static const char *setting(struct scan *scan, const char *user, const char *site, const char *name)
 {
 	const char *value = scan_variable(scan, name);
 
 	if (!value)
-		value = config_nccl_value(&scan->arena, user_settings(scan), name);
+		value = config_nccl_value(&scan->arena, user, name);
 	if (!value)
-		value = config_nccl_value(&scan->arena, scan_text(scan, "/etc/nccl.conf"), name);
+		value = config_nccl_value(&scan->arena, site, name);
 	return value && *value ? value : NULL;
 }
 
@@ -255,9 +255,11 @@ static void add_unused(struct scan *scan, const struct install *install,
 
 static void find_plugins(struct scan *scan, struct install *install)
 {
+	const char *user = user_settings(scan), *site = scan_text(scan, "/etc/nccl.conf");
+
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
 		const struct plugin_type *type = &types[i];
-		const char *value = setting(scan, type->variable);
+		const char *value = setting(scan, user, site, type->variable);
 		struct strings names = config_split(&scan->arena, value, ",");
 		const char *path = module_find(
 			scan, install, scan_format(scan, "%s.so", file_stem(scan, install, type)));
