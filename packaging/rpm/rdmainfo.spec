@@ -107,6 +107,8 @@ done
 
 %preun
 %systemd_preun rdmainfo-asyncwatch.service rdmainfo-metrics.timer rdmainfo-modules.timer
+# These would stop by themselves, but possibly only after their files are gone.
+%systemd_preun rdmainfo-modules-cleanup.service rdmainfo-metrics-folder.service
 
 %postun
 %systemd_postun_with_restart rdmainfo-asyncwatch.service
