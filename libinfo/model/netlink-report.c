@@ -79,6 +79,16 @@ int netlink_device_index(struct rdmainfo_object *device, uint32_t *index)
 	return error || device_data(device)->netlink ? error : -ENODEV;
 }
 
+static int prepare_port_query(struct guarded_call *call, struct rdmainfo_object *port,
+			      uint32_t number)
+{
+	int error = nldev_prepare(call, object_arena(port), RDMA_NLDEV_CMD_PORT_GET, 0,
+				  (uint32_t)listed_number(port, RDMA_NLDEV_ATTR_DEV_INDEX), number);
+
+	call->device = object_text(port->parent, "name");
+	return error;
+}
+
 const char *netlink_port_netdev(struct rdmainfo_object *port)
 {
 	struct guarded_call call = { 0 };
@@ -87,11 +97,8 @@ const char *netlink_port_netdev(struct rdmainfo_object *port)
 
 	if (!port->tree->ctx->live || !object_number(port, "port", &number) ||
 	    netlink_device_index(port->parent, &index) ||
-	    nldev_prepare(&call, object_arena(port), RDMA_NLDEV_CMD_PORT_GET, 0, index,
-			  (uint32_t)number))
-		return NULL;
-	call.device = object_text(port->parent, "name");
-	if (guard_run(&port->tree->ctx->guard, object_arena(port), &call))
+	    prepare_port_query(&call, port, (uint32_t)number) ||
+	    guard_run(&port->tree->ctx->guard, object_arena(port), &call))
 		return NULL;
 	return netlink_text(nldev_attribute(netlink_next(&call, NULL), RDMA_NLDEV_ATTR_NDEV_NAME));
 }
@@ -182,6 +189,8 @@ static bool port_has_answer(const struct source *source, struct rdmainfo_object 
 
 static int read_from_port(const struct source *source, struct value *out)
 {
+	if (!port_has_answer(source, out->object))
+		return value_fail(out, REASON_ABSENT, "RDMA netlink did not report it");
 	return read_attribute(source, netlink_next(port_query(out->object), NULL), out);
 }
 
@@ -202,15 +211,9 @@ static int prefetch_ports(const struct source *source, const struct rdmainfo_fie
 		    !object_number(port, "port", &number) || !number)
 			continue;
 		calls = calls ?: arena_alloc(arena, ports.count * sizeof(*calls));
-		error = !calls ? -ENOMEM
-			       : nldev_prepare(
-					 &calls[count], arena, RDMA_NLDEV_CMD_PORT_GET, 0,
-					 (uint32_t)listed_number(port, RDMA_NLDEV_ATTR_DEV_INDEX),
-					 (uint32_t)number);
-		if (error)
-			continue;
-		calls[count].device = object_text(port->parent, "name");
-		((struct port *)port->data)->netlink = &calls[count++];
+		error = calls ? prepare_port_query(&calls[count], port, (uint32_t)number) : -ENOMEM;
+		if (!error)
+			((struct port *)port->data)->netlink = &calls[count++];
 	}
 	guard_start(&ports.items[0]->tree->ctx->guard, arena, calls, count);
 	return error;
