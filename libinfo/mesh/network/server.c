@@ -65,7 +65,7 @@ struct server {
 	} phase;
 	const struct step *step;
 	uint64_t step_number, start_ns;
-	uint64_t ticked_ns, last_loss_ns, last_late_ns;
+	uint64_t ticked_ns, last_loss_ns;
 };
 
 static size_t caller_count(const struct server *server)
@@ -232,10 +232,8 @@ static bool admit(struct server *server, struct connection *connection)
 	if (node->presence == NODE_PRESENT ||
 	    (node->presence == NODE_ABSENT && server->phase == GATHERING))
 		return true;
-	if (node->presence == NODE_ABSENT) {
+	if (node->presence == NODE_ABSENT)
 		set_presence(server, node, server->phase == ENDING ? NODE_STARTED_LAST : NODE_LATE);
-		server->last_late_ns = monotonic_ns();
-	}
 	refuse(server, connection, "left_out", node->why ?: "started after the deadline");
 	return false;
 }
@@ -466,28 +464,33 @@ int server_step(struct server *server, const struct step *step)
 	return status;
 }
 
+/* Serves until *@awaited is 0, or has not fallen for @patience_ns. */
+static int serve_while_falling(struct server *server, const size_t *awaited, uint64_t patience_ns,
+			       uint64_t deadline)
+{
+	uint64_t fell_ns = monotonic_ns();
+
+	while (*awaited && monotonic_ns() < MIN(fell_ns + patience_ns, deadline)) {
+		size_t before = *awaited;
+
+		if (serve(server))
+			return -1;
+		if (*awaited < before)
+			fell_ns = monotonic_ns();
+	}
+	return 0;
+}
+
 void server_end(struct server *server)
 {
-	uint64_t timeout_ns = server->mesh->timeout_ns, began = monotonic_ns();
-	uint64_t patience_ns = 2 * NS_PER_S + 4 * pause_ns(server, false), last_told_ns = began;
+	uint64_t deadline = monotonic_ns() + server->mesh->timeout_ns;
+	uint64_t patience_ns = 2 * NS_PER_S + 4 * pause_ns(server, false);
 
 	server->phase = ENDING;
 	begin_step(server, NULL);
 	/* A member that is not told fails, so the wait goes on as long as members keep calling. */
-	while (server->pending &&
-	       monotonic_ns() < MIN(last_told_ns + patience_ns, began + timeout_ns)) {
-		size_t pending = server->pending;
-
-		if (serve(server))
-			return;
-		if (server->pending < pending)
-			last_told_ns = monotonic_ns();
-	}
-	server->last_late_ns = monotonic_ns();
-	while (server->absent &&
-	       monotonic_ns() < MIN(server->last_late_ns + NEXT_START_NS, began + timeout_ns))
-		if (serve(server))
-			return;
+	if (!serve_while_falling(server, &server->pending, patience_ns, deadline))
+		serve_while_falling(server, &server->absent, NEXT_START_NS, deadline);
 }
 
 enum presence server_presence(const struct server *server, uint32_t node, const char **why)
