@@ -20,9 +20,9 @@ enum completion {
 	COMPLETE_COUNTER,
 };
 
-/* One entry gives parsing, --help and completion. A table of them ends with an empty one. */
 #define MAX_ABBREVIATIONS 3
 
+/* One entry gives parsing, --help and completion. A table of them ends with an empty one. */
 struct cli_option {
 	const char *name;
 	char letter;	      /* or 0 */

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <string.h>
 
-#define MAX_CONSTANTS_BYTES (16U << 20)
+#include "util/ascii.h"
 
-static const char digits[] = "0123456789";
+#define MAX_CONSTANTS_BYTES (16U << 20)
 
 static struct binary *parse(struct scan *scan, const struct root *root, const char *path,
 			    uint64_t size)
@@ -113,7 +113,7 @@ static const char *release_in(const char *text)
 	for (int field = 0; field < 3; field++) {
 		const char *end = at;
 
-		while (at > text && strchr(digits, at[-1]))
+		while (at > text && ascii_is_digit(at[-1]))
 			at--;
 		if (at == end || (field < 2 && (at == text || *--at != '.')))
 			return NULL;

@@ -10,7 +10,6 @@
 #include "snapshot/nodeset.h"
 #include "util/ascii.h"
 
-#define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define BLANKS " \t"
 #define SEPARATORS BLANKS ",;:\"'"

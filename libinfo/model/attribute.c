@@ -71,7 +71,7 @@ int value_offline(struct value *out)
 
 int parse_numbered_name(const char *text, struct value *out)
 {
-	size_t digits = strspn(text, "0123456789");
+	size_t digits = strspn(text, DIGITS);
 	const char *name = text + digits + strlen(": ");
 
 	if (!digits || !starts_with(text + digits, ": "))

@@ -9,6 +9,7 @@
 #include "model/device-pci.h"
 #include "model/host.h"
 #include "model/netlink-report.h"
+#include "util/ascii.h"
 #include "util/text.h"
 
 struct rdmainfo_object *device_add(struct rdmainfo_object *host, const char *name)
@@ -59,9 +60,8 @@ static int parse_guid(const char *text, struct value *out)
 	char guid[sizeof(shape)];
 
 	for (size_t i = 0; i < sizeof(shape); i++) {
-		guid[i] = (char)(text[i] >= 'A' && text[i] <= 'F' ? text[i] - 'A' + 'a' : text[i]);
-		if (shape[i] == 'x' ? !guid[i] || !strchr("0123456789abcdef", guid[i])
-				    : guid[i] != shape[i])
+		guid[i] = ascii_lower(text[i]);
+		if (shape[i] == 'x' ? !ascii_is_hex(guid[i]) : guid[i] != shape[i])
 			return value_malformed(out, text, "a GUID");
 	}
 	return value_text(out, guid);

@@ -13,6 +13,7 @@
 #include "model/host.h"
 #include "model/physical-netdev.h"
 #include "source/netdev-counters.h"
+#include "util/ascii.h"
 #include "util/index.h"
 #include "util/text.h"
 
@@ -26,7 +27,7 @@ static bool is_of_one_queue(const char *name)
 		"rx_queue_", "tx_queue_", "rx-", "tx-",	   /* Intel */
 		"queue_",				   /* ena */
 	};
-	size_t length = strcspn(name, "0123456789");
+	size_t length = strcspn(name, DIGITS);
 
 	if (!name[length])
 		return false;

@@ -7,7 +7,6 @@
 #include "util/ascii.h"
 #include "util/text.h"
 
-#define HEX_DIGITS "0123456789abcdefABCDEF"
 #define GUID_DIGITS 16
 #define LAST_UNICAST_LID 0xbfff
 

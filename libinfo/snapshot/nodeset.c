@@ -6,7 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
+#include "util/ascii.h"
+
 #define MAX_DIGITS 18
 
 /* A name, split at the number that can become a range. */

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Case in names and keywords. libc follows the locale, and in Turkish "I" is not the capital "i".
- */
+/* Letters and digits in names. libc follows the locale, where "I" may not be the capital "i". */
 #pragma once
 
 #include <stdbool.h>
 #include <string.h>
+
+#define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
 
 static inline bool ascii_is_digit(char c)
 {
@@ -29,6 +31,16 @@ static inline char ascii_lower(char c)
 static inline char ascii_upper(char c)
 {
 	return (char)(c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c);
+}
+
+static inline bool ascii_is_hex(char c)
+{
+	return ascii_is_digit(c) || (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'f');
+}
+
+static inline unsigned int hex_digit_value(char c)
+{
+	return (unsigned int)(ascii_is_digit(c) ? c - '0' : ascii_lower(c) - 'a' + 10);
 }
 
 /* Whether the first @length bytes are equal, or both texts end before that. */

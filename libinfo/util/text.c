@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "util/ascii.h"
+
 bool starts_with(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));
@@ -46,7 +48,7 @@ bool parse_u64(const char *text, uint64_t *value)
 
 const char *parse_thousandths(const char *text, uint64_t *thousandths)
 {
-	size_t digits = strspn(text, "0123456789");
+	size_t digits = strspn(text, DIGITS);
 
 	if (!digits || digits > 12)
 		return NULL;

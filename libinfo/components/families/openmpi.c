@@ -11,6 +11,7 @@
 #include "components/paths.h"
 #include "source/config.h"
 #include "source/elf-symbols.h"
+#include "util/ascii.h"
 #include "util/text.h"
 
 #define MAX_PARAMETER_FILES 3
@@ -110,7 +111,7 @@ static void inspect_core(struct scan *scan, struct component *core)
 				 variable->size < sizeof(text) ? variable->size : sizeof(text) - 1))
 			continue;
 		/* Some builds have "Open MPI v4.1.4, package: ...". */
-		number = text + strcspn(text, "0123456789");
+		number = text + strcspn(text, DIGITS);
 		if (*number)
 			core->version =
 				scan_format(scan, "%.*s", (int)strcspn(number, ", "), number);

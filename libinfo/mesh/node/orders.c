@@ -4,30 +4,28 @@
 #include <string.h>
 #include <sys/param.h>
 
-static const char hex_digits[] = "0123456789abcdef";
+#include "util/ascii.h"
 
 static void put_address(struct json_object *row, const struct address_bytes *address)
 {
 	char text[2 * MAX_ADDRESS_SIZE + 1] = "";
 
-	for (size_t i = 0; i < address->size; i++) {
-		text[2 * i] = hex_digits[address->bytes[i] >> 4];
-		text[2 * i + 1] = hex_digits[address->bytes[i] & 0xf];
-	}
+	for (size_t i = 0; i < address->size; i++)
+		snprintf(text + 2 * i, sizeof("00"), "%02x", address->bytes[i]);
 	message_put_text(row, "address", text);
 }
 
 static bool get_address(struct json_object *row, struct address_bytes *address)
 {
 	const char *text = message_text(row, "address") ?: "";
-	size_t length = strspn(text, hex_digits);
+	size_t length = strspn(text, HEX_DIGITS);
 
 	if (!length || text[length] || length % 2 || length / 2 > MAX_ADDRESS_SIZE)
 		return false;
 	address->size = length / 2;
 	for (size_t i = 0; i < address->size; i++)
-		address->bytes[i] = (strchr(hex_digits, text[2 * i]) - hex_digits) << 4 |
-				    (strchr(hex_digits, text[2 * i + 1]) - hex_digits);
+		address->bytes[i] =
+			hex_digit_value(text[2 * i]) << 4 | hex_digit_value(text[2 * i + 1]);
 	return true;
 }
 

@@ -6,9 +6,6 @@
 #include "util/ascii.h"
 #include "util/text.h"
 
-#define DIGITS "0123456789"
-#define HEX_DIGITS DIGITS "abcdefABCDEF"
-
 /* In hex digits. */
 #define MAC_LENGTH 12
 #define GUID_LENGTH 16
@@ -29,11 +26,6 @@ struct hex_number {
 	size_t digits;
 };
 
-static bool is_hex(char c)
-{
-	return c && strchr(HEX_DIGITS, c);
-}
-
 /* Like strspn(), but a long run costs no more than a short one. */
 static size_t span(const char *text, const char *accepted, size_t limit)
 {
@@ -50,12 +42,10 @@ static struct hex_number parse_hex(const char *text, size_t length, size_t paddi
 	struct hex_number number = { .digits = padding };
 
 	for (size_t i = 0; i < length; i++) {
-		unsigned int c = (unsigned char)ascii_lower(text[i]);
-
-		if (!is_hex(text[i]))
+		if (!ascii_is_hex(text[i]))
 			continue;
 		if (number.digits < IPOIB_LENGTH)
-			number.bytes[number.digits / 2] |= (c <= '9' ? c - '0' : c - 'a' + 10)
+			number.bytes[number.digits / 2] |= hex_digit_value(text[i])
 							   << (number.digits % 2 ? 0 : 4);
 		number.digits++;
 	}
@@ -157,13 +147,13 @@ static bool map_hex(struct addresses *addresses, struct hex_number *number)
 static size_t write_hex(const char *form, size_t length, const uint8_t *bytes, FILE *out)
 {
 	for (size_t i = 0, digit = 0; i < length; i++) {
-		if (!is_hex(form[i]))
+		if (!ascii_is_hex(form[i]))
 			fputc(form[i], out);
 		else if (bytes)
 			fprintf(out, "%x", bytes[digit / 2] >> (digit % 2 ? 0 : 4) & 0xf);
 		else
 			fputc('x', out);
-		digit += is_hex(form[i]);
+		digit += ascii_is_hex(form[i]);
 	}
 	return length;
 }
@@ -280,7 +270,7 @@ static size_t replace_ipv6(struct addresses *addresses, const char *text, const 
 	/* A port number or punctuation may follow. */
 	for (size_t end = length; end > strlen("::"); end--) {
 		plain[end] = '\0';
-		if (!is_hex(at[end]) && inet_pton(AF_INET6, plain, &ip) == 1)
+		if (!ascii_is_hex(at[end]) && inet_pton(AF_INET6, plain, &ip) == 1)
 			return replace_ip(addresses, AF_INET6, ip.s6_addr, at, end, out);
 	}
 	return has_prefix_length(at + length) && !memchr(at, '.', length)
@@ -340,7 +330,7 @@ size_t replace_address(struct addresses *addresses, const char *text, const char
 
 	if (ascii_is_digit(*at) && !ascii_is_digit(*before))
 		length = replace_ipv4(addresses, text, at, out);
-	if (length || is_hex(*before) || !(is_hex(*at) || *at == ':'))
+	if (length || ascii_is_hex(*before) || !(ascii_is_hex(*at) || *at == ':'))
 		return length;
 	/* Eight bytes with colons would pass for an IPv6 address too. */
 	length = replace_groups(addresses, at, 2, out);

@@ -198,18 +198,17 @@ static const char *boot_id_replacement(struct redactor *redactor, const char *te
 
 	for (; *text; text++)
 		if (*text != '-')
-			folded ^= (unsigned int)(ascii_is_digit(*text) ? *text : *text + 9) % 16
-				  << (12 - digits++ % 4 * 4);
+			folded ^= hex_digit_value(*text) % 16 << (12 - digits++ % 4 * 4);
 	return arena_printf(&redactor->texts.arena, "00000000-0000-0000-0000-00000000%04x", folded);
 }
 
 /* A value that is not an address and at most a prefix length may hold anything. */
 static const char *address_replacement(struct redactor *redactor, const char *text)
 {
-	size_t length = strspn(text, "0123456789abcdefABCDEF:.");
+	size_t length = strspn(text, HEX_DIGITS ":.");
 	const char *rest = text + length + (text[length] == '/');
 
-	if (rest[strspn(rest, "0123456789")])
+	if (rest[strspn(rest, DIGITS)])
 		return name_replacement(&redactor->names, NAME_MALFORMED, text, strlen(text));
 	return text_replacement(redactor, text);
 }
