@@ -17,7 +17,7 @@
 #define NAME_SIZE (NODESET_MAX_LENGTH + 1)
 
 /* The owners of the records in the index. */
-static const char short_names, node_keys;
+static const char short_names, node_keys, last_words;
 
 struct short_name {
 	const char *full; /* the first name with a domain that it is the start of */
@@ -175,14 +175,39 @@ static size_t count_heading_words(const char *line)
 	return has_heading ? count : 0;
 }
 
+/* A state or a partition has the form of a name, but it follows more than one node. */
+static int refuse_other_column(struct node_list *list, const char *node, const char *last)
+{
+	const char **followed;
+
+	/* With a digit it may be a node that is in two partitions. */
+	if (strpbrk(last, DIGITS))
+		return 0;
+	followed = index_get(&list->index, &last_words, last, sizeof(*followed));
+	if (!followed)
+		return -ENOMEM;
+	*followed = *followed ?: node;
+	if (equal_ignoring_case(*followed, node))
+		return 0;
+	return refuse(list,
+		      "'%.80s' follows both %.80s and %.80s, as in a table; keep only the column "
+		      "of names",
+		      last, *followed, node);
+}
+
 static int add_file_line(struct node_list *list, char *line)
 {
-	size_t heading_words = list->listed.count ? 0 : count_heading_words(line);
+	size_t first = list->listed.count, heading_words = first ? 0 : count_heading_words(line);
+	int error;
 
 	if (heading_words > 1)
 		return refuse(list, "this is a title or the head of a table; put # before a title, "
 				    "and keep only the column of names");
-	return heading_words ? 0 : add_line(list, line);
+	error = heading_words ? 0 : add_line(list, line);
+	if (error || list->listed.count < first + 2)
+		return error;
+	return refuse_other_column(list, list->listed.items[first],
+				   list->listed.items[list->listed.count - 1]);
 }
 
 static int take_line(void *context, struct line_part *part)

@@ -119,6 +119,26 @@ static void a_heading_in_a_file_is_no_node(void **state)
 	}
 }
 
+static void a_table_without_a_heading_is_refused(void **state)
+{
+	static const char *const tables[] = { "n1 idle\nn2 alloc\nn3 idle",
+					      "n[1-2],batch\r\n\r\nn3,batch" };
+	static const char *const lists[] = { "n[1-3]\nn[2-3]\nlogin", "n1 n2 n3 login\nN1 login" };
+	struct node_list list;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		assert_int_equal(parse_file(&list, tables[i]), -EINVAL);
+		assert_non_null(strstr(list.error, "line 3: '"));
+		assert_non_null(strstr(list.error, "' follows both n1 and n3, as in a table"));
+		node_list_free(&list);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		assert_int_equal(parse_file(&list, lists[i]), 0);
+		assert_string_equal(keys_of(&list), "n1 n2 n3 login");
+		node_list_free(&list);
+	}
+}
+
 /* This would take hours if each blank looked at those after it. */
 static void a_long_run_of_blanks_is_passed_once(void **state)
 {
@@ -157,6 +177,7 @@ int main(void)
 		cmocka_unit_test(domains_and_addresses_keep_nodes_apart),
 		cmocka_unit_test(what_could_be_misread_is_refused),
 		cmocka_unit_test(a_heading_in_a_file_is_no_node),
+		cmocka_unit_test(a_table_without_a_heading_is_refused),
 		cmocka_unit_test(a_long_run_of_blanks_is_passed_once),
 		cmocka_unit_test(the_digest_depends_on_the_nodes_alone),
 	};
