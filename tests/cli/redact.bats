@@ -221,6 +221,8 @@ logs() {
 	logs 'to 10.7.3.9:4420.' ::ffff:10.7.3.9 0000:0000:0000:0000:0000:ffff:0a07:0309 10.7.0.0/16 10.7.3/24
 	assert_lines 'to 10.217.77.101:4420.' ::ffff:10.217.77.101 \
 		0000:0000:0000:0000:0000:ffff:0ad9:4d65 10.217.0.0/16 xx.x.x/24
+	logs 10.7.3.9 ip-10-7-3-9:29500 ec2-10-7-3-9-b ip-10-7-3 ip-10-7-3-999 rack-10-7-3-9
+	assert_lines 10.217.77.101 ip-10-217-77-101:29500 ec2-10-217-77-101-b ip-10-7-3 ip-10-7-3-999 rack-10-7-3-9
 }
 
 @test "a replacement does not depend on the value, so no guess can be tested against it" {

@@ -278,13 +278,19 @@ static size_t replace_ipv6(struct addresses *addresses, const char *text, const 
 		       : 0;
 }
 
+static bool follows(const char *text, const char *at, const char *word)
+{
+	return (size_t)(at - text) >= strlen(word) &&
+	       starts_with_ignoring_case(at - strlen(word), word);
+}
+
 /* As in libmlx5.so.1.24.44.0 and 5.15.153.1-standard. */
 static bool is_part_of_version(const char *text, const char *at, size_t length,
 			       bool is_in_known_network)
 {
 	const char *after = at + length;
 
-	if (at - text >= 4 && starts_with(at - 4, ".so."))
+	if (follows(text, at, ".so."))
 		return true;
 	if (is_in_known_network || starts_with(at, "10.") || starts_with(at, "172.") ||
 	    starts_with(at, "192.168."))
@@ -323,13 +329,36 @@ static size_t replace_ipv4(struct addresses *addresses, const char *text, const 
 	return replace_ip(addresses, AF_INET, (uint8_t *)&ip, at, length, out);
 }
 
+/* EC2 names a node after its address, as in ip-10-7-3-9. */
+static size_t replace_dashed_ipv4(struct addresses *addresses, const char *text, const char *at,
+				  FILE *out)
+{
+	uint8_t bytes[sizeof(struct in_addr)];
+	const char *next = at;
+
+	if (!follows(text, at, "ip-") && !follows(text, at, "ec2-"))
+		return 0;
+	for (size_t i = 0; i < sizeof(bytes); i++) {
+		size_t digits = i && *next++ != '-' ? 0 : span(next, DIGITS, 4);
+
+		if (!digits || digits > 3 || strtoul(next, NULL, 10) > UINT8_MAX)
+			return 0;
+		bytes[i] = (uint8_t)strtoul(next, NULL, 10);
+		next += digits;
+	}
+	map_ipv4(&addresses->map, bytes);
+	fprintf(out, "%u-%u-%u-%u", bytes[0], bytes[1], bytes[2], bytes[3]);
+	return (size_t)(next - at);
+}
+
 size_t replace_address(struct addresses *addresses, const char *text, const char *at, FILE *out)
 {
 	const char *before = at > text ? at - 1 : "";
 	size_t length = 0;
 
 	if (ascii_is_digit(*at) && !ascii_is_digit(*before))
-		length = replace_ipv4(addresses, text, at, out);
+		length = replace_ipv4(addresses, text, at, out)
+				 ?: replace_dashed_ipv4(addresses, text, at, out);
 	if (length || ascii_is_hex(*before) || !(ascii_is_hex(*at) || *at == ':'))
 		return length;
 	/* Eight bytes with colons would pass for an IPv6 address too. */
