@@ -12,7 +12,7 @@
 /* The owners of the records in the index. */
 static const char texts, leaves, leaf_names, reasons;
 
-static int read_topology(struct rdmainfo_mesh *mesh)
+int cluster_read_topology(struct rdmainfo_mesh *mesh)
 {
 	const char *given = mesh->texts[RDMAINFO_MESH_TOPOLOGY];
 	const char *path = given ?: mesh->default_topology;
@@ -55,7 +55,7 @@ int cluster_new(struct rdmainfo_mesh *mesh)
 	for (size_t i = 0; i < mesh->nodes.count; i++)
 		if (mesh_add_node(cluster->analysis, mesh->nodes.names[i]) < 0)
 			return mesh_fail_no_memory(mesh);
-	return read_topology(mesh);
+	return 0;
 }
 
 void cluster_free(struct cluster *cluster)

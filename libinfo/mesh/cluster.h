@@ -49,6 +49,9 @@ struct cluster {
 int cluster_new(struct rdmainfo_mesh *mesh);
 void cluster_free(struct cluster *cluster);
 
+/* Fails only for a file that the user has named. */
+int cluster_read_topology(struct rdmainfo_mesh *mesh);
+
 /* These mark the arena of `index` when memory runs out. */
 void cluster_add_ports(struct cluster *cluster, uint32_t node, struct json_object *description);
 void cluster_lose_node(struct cluster *cluster, uint32_t node, const char *why);

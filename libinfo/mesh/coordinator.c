@@ -198,16 +198,18 @@ static void remark_on_absent_nodes(struct cluster *cluster, const struct server 
 static int coordinate(struct rdmainfo_mesh *mesh, struct server *server)
 {
 	struct cluster *cluster = mesh->cluster;
-	bool has_gathered = !server_gather(server);
+	bool has_gathered = !cluster_read_topology(mesh) && !server_gather(server);
 	bool has_failed = !has_gathered || list_ports(mesh, server) || measure(mesh, server) ||
 			  collect_evidence(mesh, server);
+	bool was_interrupted = has_failed && mesh->cause == MESH_INTERRUPTED;
 
 	cluster->elapsed_ns = monotonic_ns() - cluster->began_ns;
 	cluster->is_interrupted = has_failed;
 	executor_stop(mesh->executor);
-	if (has_failed && mesh->cause != MESH_INTERRUPTED)
-		return -1;
+	/* Also after a failure, which the members' own errors would bury. */
 	server_end(server);
+	if (has_failed && !was_interrupted)
+		return -1;
 	if (has_gathered)
 		name_absent_nodes(mesh, server);
 	else

@@ -206,6 +206,12 @@ exchange() {
 	done
 }
 
+@test "a coordinator that cannot begin says why, and the other copies end with it" {
+	mesh_exits 3 4 --topology "$LOGS/none"
+	assert_equal "$output" ''
+	assert_contains "$stderr" "cannot use $LOGS/none"
+}
+
 @test "without a coordinator a copy gives up, and names the likely causes" {
 	start_nodes 2 2 -w 'n[1-3]' --timeout 0.5
 	ends_with 3 n2

@@ -58,11 +58,7 @@ struct server {
 	struct connections temporary, closed; /* the oldest first */
 	size_t temporary_count, temporary_limit, kept_count, kept_limit;
 
-	enum {
-		GATHERING,
-		RUNNING,
-		ENDING
-	} phase;
+	bool has_gathered, is_ending;
 	const struct step *step;
 	uint64_t step_number, start_ns;
 	uint64_t ticked_ns, last_loss_ns;
@@ -128,7 +124,7 @@ static void lose(struct server *server, struct node *node, const char *why)
 	set_pending(server, node, false);
 	if (node->kept)
 		close_connection(server, node->kept);
-	if (server->phase == ENDING)
+	if (server->is_ending)
 		return;
 	set_presence(server, node, NODE_LOST);
 	node->why = why;
@@ -191,7 +187,7 @@ static void instruct(struct server *server, struct connection *connection, uint6
 	struct node *node = &server->nodes[connection->node];
 	struct json_object *message;
 
-	if (server->phase == ENDING) {
+	if (server->is_ending) {
 		message = message_new("end");
 		set_pending(server, node, false);
 	} else if (node->is_pending && begun < server->step_number) {
@@ -230,10 +226,10 @@ static bool admit(struct server *server, struct connection *connection)
 		return false;
 	}
 	if (node->presence == NODE_PRESENT ||
-	    (node->presence == NODE_ABSENT && server->phase == GATHERING))
+	    (node->presence == NODE_ABSENT && !server->has_gathered))
 		return true;
 	if (node->presence == NODE_ABSENT)
-		set_presence(server, node, server->phase == ENDING ? NODE_STARTED_LAST : NODE_LATE);
+		set_presence(server, node, server->is_ending ? NODE_STARTED_LAST : NODE_LATE);
 	refuse(server, connection, "left_out", node->why ?: "started after the deadline");
 	return false;
 }
@@ -419,7 +415,7 @@ int server_gather(struct server *server)
 		if (serve(server))
 			return -1;
 	}
-	server->phase = RUNNING;
+	server->has_gathered = true;
 	return 0;
 }
 
@@ -486,7 +482,7 @@ void server_end(struct server *server)
 	uint64_t deadline = monotonic_ns() + server->mesh->timeout_ns;
 	uint64_t patience_ns = 2 * NS_PER_S + 4 * pause_ns(server, false);
 
-	server->phase = ENDING;
+	server->is_ending = true;
 	begin_step(server, NULL);
 	/* A member that is not told fails, so the wait goes on as long as members keep calling. */
 	if (!serve_while_falling(server, &server->pending, patience_ns, deadline))

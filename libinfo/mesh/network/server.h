@@ -42,7 +42,7 @@ int server_gather(struct server *server);
 /* Returns when each node has answered or is lost. */
 int server_step(struct server *server, const struct step *step);
 
-/* Tells all members to end. If nodes are absent, waits a little to see whether they start now. */
+/* Tells all members to end, and waits a little for absent ones. It may replace server_gather(). */
 void server_end(struct server *server);
 
 /* @why follows the node's name in a message, and is set for NODE_LOST. */
