@@ -22,6 +22,8 @@
 #define MAX_ERROR_TEXT 200
 #define MAX_UNFINISHED_BYTES (2 * SNAPSHOT_MAX_BYTES)
 #define HEADING_LINE "---------------" /* of clush; dshbak's has one more */
+#define SRUN_PART_SIZE 1024	       /* srun passes a long line on in parts of this size */
+#define TRUNCATED "truncated: the snapshot ends before its closing brace"
 
 /* The state of the lines that have one prefix. */
 struct sender {
@@ -100,9 +102,7 @@ static int report(struct extractor *extractor, struct sender *sender, const char
 static int close_document(struct extractor *extractor, struct sender *sender)
 {
 	struct document *document = &sender->document;
-	int error = report(extractor, sender,
-			   document->depth ? "truncated: the snapshot ends before its closing brace"
-					   : NULL);
+	int error = report(extractor, sender, document->depth ? TRUNCATED : NULL);
 
 	extractor->unfinished_bytes -= document->size;
 	document_clear(document);
@@ -177,6 +177,10 @@ static int take_text(struct extractor *extractor, struct sender *sender, const c
 			error = report(extractor, sender, document->problem);
 		else
 			extractor->other_bytes = 0;
+		if (!error && text == next && !sender->prefix && document->depth &&
+		    document->size % SRUN_PART_SIZE == 0)
+			error = report(extractor, sender,
+				       TRUNCATED "; if srun has mixed it with others, add --label");
 		if (!error && (!document->depth || text == next))
 			error = close_document(extractor, sender);
 	}
@@ -198,17 +202,11 @@ static struct sender *sender_named(struct extractor *extractor, const char *name
 	return sender;
 }
 
-static bool is_letter_or_digit(char c)
-{
-	return (c >= '0' && c <= '9') || (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z');
-}
-
 static size_t name_length(const char *text, const char *punctuation)
 {
 	size_t length = 0;
 
-	while (is_letter_or_digit(text[length]) ||
-	       (text[length] && strchr(punctuation, text[length])))
+	while (ascii_is_alnum(text[length]) || (text[length] && strchr(punctuation, text[length])))
 		length++;
 	return length;
 }
@@ -287,7 +285,7 @@ static const char *begin_line(struct extractor *extractor, const char *line)
 		return NULL;
 	if (starts_with(name, "rdmainfo snapshot: "))
 		rest = name + (length = strlen("rdmainfo snapshot"));
-	if (!length || *rest++ != ':' || is_letter_or_digit(*rest))
+	if (!length || *rest++ != ':' || ascii_is_alnum(*rest))
 		return line;
 	rest += *rest == ' ';
 	if (extractor->heading ||

@@ -214,6 +214,17 @@ second_adapter() {
 		'2 nodes not compared: n[2-3]: sent an error: tasks 2-3: Exited with exit code 2 (gathered)'
 }
 
+@test "snapshots that srun has mixed without labels are reported, with the way out" {
+	jq -c '.hostname = "n1"' "$GOOD" >task1
+	jq -c '.hostname = "n2"' "$GOOD" >task2
+	{ head -c 2048 task1 && cat task2 && tail -c +2049 task1; } >gathered
+	exits 2 rdmainfo diff gathered
+	assert_matches "$output" 'n1: truncated: .* srun .* add --label'
+	{ head -c 2000 task1 && cat task2; } >gathered
+	exits 2 rdmainfo diff gathered
+	assert_matches "$stderr" 'truncated: the snapshot ends before its closing brace$'
+}
+
 @test "an error with a pair gives status 2, with the name of the file" {
 	head -c 999 "$GOOD" >short
 	exits 2 rdmainfo diff "$GOOD" short

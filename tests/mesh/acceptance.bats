@@ -146,4 +146,12 @@ nodes_are_idle() {
 	exits 1 srun -N 8 rdmainfo mesh "${MESH_OPTIONS[@]}" --nodeset bad
 	scontrol update NodeName="$output" State=DRAIN Reason=mesh
 	assert_equal "$(sinfo --noheader --states drain --format %N)" 'n[3,5]'
+	scontrol update NodeName='n[3,5]' State=RESUME
+}
+
+@test "the snapshots that srun gathers are read whole" {
+	[[ -f /etc/slurm/slurm.conf ]] || start_slurm
+	srun -N 8 --label rdmainfo snapshot >"$BATS_TEST_TMPDIR/gathered"
+	succeeds rdmainfo devices --from "$BATS_TEST_TMPDIR/gathered" --noheadings -o name
+	assert_contains "$output" rxe{1..8}_{0,1}
 }
