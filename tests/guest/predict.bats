@@ -101,9 +101,10 @@ agrees() {
 }
 
 @test "NCCL's file is in the home that the user database names" {
-	printf 'NCCL_IB_HCA=ipv6\nNCCL_NET_PLUGIN=typo\n' >~root/.nccl.conf
+	echo NCCL_IB_HCA=ipv6 >~root/.nccl.conf
 	succeeds rdmainfo predict -rn -o library,selected ipv4
 	assert_equal "${lines[0]}" 'nccl 0'
+	echo NCCL_NET_PLUGIN=typo >~root/.nccl.conf
 	succeeds rdmainfo components --family nccl -rn -o name
 	assert_contains "$output" typo
 	rm ~root/.nccl.conf
