@@ -6,6 +6,7 @@ load ../lib/guest
 load ../lib/siw
 load ../lib/pingpong
 load ../lib/bandwidth
+load ../lib/shaping
 
 setup_file() {
 	add_siw siw0 d0 192.0.2.1/24

@@ -5,6 +5,7 @@ load ../lib/common
 load ../lib/guest
 load ../lib/pingpong
 load ../lib/bandwidth
+load ../lib/shaping
 
 setup_file() {
 	add_two_rails
@@ -49,9 +50,7 @@ setup_file() {
 	serve "${SERVER[@]}" --keep-open
 	client 0 "${ONE_RAIL[@]}" -b --cm -D 0.01
 	# ARP still passes, so the address resolves.
-	shape veth2 handle 1: prio
-	tc qdisc add dev veth2 parent 1:3 netem loss 100%
-	tc filter add dev veth2 parent 1: protocol ip u32 match ip dport 4791 0xffff flowid 1:3
+	drop_packets veth2 ip dport 4791 0xffff
 	client 1 "${ONE_RAIL[@]}" --cm --timeout 3
 	has code=cm_connection
 	assert_contains "$stderr" "at the connection step, between 198.51.100.1 (rxe2:1) and 198.51.100.2"
@@ -72,10 +71,18 @@ reset_rxe9() {
 }
 
 @test "a path that drops full packets points to the MTU" {
-	shape veth2 tbf rate 100mbit burst 600 limit 4m
-	serve "${SERVER[@]}"
+	drop_full_packets veth2
+	serve "${SERVER[@]}" --keep-open
 	client 1 "${ONE_RAIL[@]}" --timeout 3
 	has code=mtu
+
+	# tbf tells the sender of the drop, and Linux 6.12 then fails the request instead of looping.
+	if printf '%s\n' 6.12 "$(uname -r)" | sort -VC; then
+		shape veth2 handle 2: tbf rate 100mbit burst 600 limit 4m
+		client 1 "${ONE_RAIL[@]}" --timeout 3
+		has code=mtu
+		refute_contains "$stderr" "timed out"
+	fi
 }
 
 @test "a low locked-memory limit is named, with the side that has it" {

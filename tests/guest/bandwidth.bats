@@ -5,6 +5,7 @@ load ../lib/common
 load ../lib/guest
 load ../lib/pingpong
 load ../lib/bandwidth
+load ../lib/shaping
 
 setup_file() {
 	add_two_rails

@@ -4,19 +4,10 @@
 load ../lib/common
 load ../lib/guest
 load ../lib/pingpong
+load ../lib/shaping
 
 setup_file() {
 	add_rxe_pair
-}
-
-teardown() {
-	stop_all
-	[[ -z ${SHAPED:-} ]] || tc qdisc del dev veth0 root
-}
-
-drop_all() {
-	SHAPED=1
-	tc qdisc add dev veth0 root netem loss 100%
 }
 
 # long_run [OPTION]...: returns with messages flowing between "server" and "client".
@@ -104,7 +95,7 @@ refused() {
 
 @test "TCP that works while RDMA is dropped is reported as that" {
 	local transport
-	drop_all
+	shape veth0 netem loss 100%
 	for transport in rc ud; do
 		serve rdmainfo-pingpong -J -e -d rxe0 --timeout "$SHORT_TIMEOUT"
 		client 1 rdmainfo-pingpong -J -e -d rxe1 --transport $transport --timeout "$SHORT_TIMEOUT"
@@ -117,7 +108,7 @@ refused() {
 
 @test "a lost uc packet ends the run" {
 	long_run --transport uc --timeout "$SHORT_TIMEOUT"
-	drop_all
+	shape veth0 netem loss 100%
 	ends client 1
 	has code=lost
 	ends server 1
@@ -126,20 +117,13 @@ refused() {
 
 @test "a lost ud packet ends the run, though others are in flight" {
 	long_run --transport ud --depth 16 --timeout 10m
-	SHAPED=1
-	tc qdisc add dev veth0 root netem loss 1%
+	shape veth0 netem loss 1%
 	ends client 1
 	has code=lost
 }
 
 @test "a path that drops only full packets is an MTU fault" {
-	SHAPED=1
-	# Drops packets of 1024 to 2047 bytes, with netem: Soft-RoCE can lock up if the sender is told of a drop.
-	tc -batch - <<-END
-		qdisc add dev veth0 root handle 1: prio bands 2 priomap 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
-		qdisc add dev veth0 parent 1:2 netem loss 100%
-		filter add dev veth0 parent 1: protocol ip prio 1 u32 match u16 0x0400 0x0400 at 2 flowid 1:2
-	END
+	drop_full_packets veth0
 	serve rdmainfo-pingpong -e -d rxe0
 	client 1 rdmainfo-pingpong -J -e -d rxe1 --timeout "$SHORT_TIMEOUT"
 	has code=mtu
@@ -147,10 +131,8 @@ refused() {
 
 @test "a slow link is not reported as an MTU fault" {
 	local transport
-	SHAPED=1
 	for transport in rc:dropped uc:lost; do
-		# A long queue: Soft-RoCE can lock up if the sender is told of a drop.
-		tc qdisc replace dev veth0 root netem rate 1mbit limit 100000
+		shape veth0 netem rate 1mbit limit 100000
 		serve rdmainfo-pingpong -J -e -d rxe0 --timeout 20
 		client 1 rdmainfo-pingpong -J -e -d rxe1 -s 2M --transport "${transport%:*}" --timeout "$SHORT_TIMEOUT"
 		has code="${transport#*:}"
@@ -160,7 +142,6 @@ refused() {
 		refute_contains "$stderr" MTU
 		tc qdisc del dev veth0 root
 	done
-	SHAPED=
 }
 
 @test "one corrupt bit fails a checked run, with any peer" {

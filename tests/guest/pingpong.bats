@@ -4,6 +4,7 @@
 load ../lib/common
 load ../lib/guest
 load ../lib/pingpong
+load ../lib/shaping
 
 setup_file() {
 	add_rxe_pair
@@ -140,21 +141,15 @@ has_unread_records() {
 
 @test "the traffic class is in the packets of both sides" {
 	local side
-	# netem drops all other packets: Soft-RoCE can lock up if the sender is told of a drop.
 	for side in veth0 veth1; do
-		tc -batch - <<-END
-			qdisc add dev $side root handle 1: prio bands 2 priomap 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
-			qdisc add dev $side parent 1:2 netem loss 100%
-			filter add dev $side parent 1: protocol ip prio 1 u32 match ip tos 104 0xff flowid 1:1
-			filter add dev $side parent 1: protocol ip prio 2 u32 match u32 0 0 flowid 1:2
-		END
+		drop_packets "$side" u32 0 0
+		spare_packets "$side" ip tos 104 0xff
 	done
 	serve rdmainfo-pingpong -e --keep-open
 	client 0 rdmainfo-pingpong -e -d rxe1 -n 5 --tclass 104 --hop-limit 7 --pkey-index 0
 	assert_contains "$stderr" "the kernel replaces --hop-limit"
 	client 1 rdmainfo-pingpong -e -d rxe1 -n 5 --timeout "$SHORT_TIMEOUT" -J
 	has code=dropped
-	tc -batch - <<<$'qdisc del dev veth0 root\nqdisc del dev veth1 root'
 }
 
 @test "memory does not grow with the number of iterations" {

@@ -16,20 +16,6 @@ SERVER=(rdmainfo-bandwidth -J --exclude 'rxe[02]')
 BOTH_RAILS=(rdmainfo-bandwidth -J --exclude 'rxe[13]' -D 0.2)
 ONE_RAIL=(rdmainfo-bandwidth -J -d rxe2 -D 0.2)
 
-# shape NETDEV QDISC...: what leaves the interface, until the test ends.
-shape() {
-	SHAPED+=("$1")
-	tc qdisc replace dev "$1" root "${@:2}"
-}
-
-teardown() {
-	local netdev
-	stop_all
-	for netdev in "${SHAPED[@]}"; do
-		tc qdisc del dev "$netdev" root 2>/dev/null || true
-	done
-}
-
 # long_run [OPTION]...: returns with data flowing from rxe2 to rxe1.
 long_run() {
 	start client "${ONE_RAIL[@]}" -s 4K -D 10m "$@" 127.0.0.1
