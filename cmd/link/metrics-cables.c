@@ -5,7 +5,7 @@
 
 #include "common/metrics.h"
 
-#define DIGITS sizeof("18446744073709551615")
+#define NUMBER_SIZE sizeof("18446744073709551615")
 
 /* A metric, or one of its thresholds. An entry without a name continues the one before. */
 struct series {
@@ -63,15 +63,15 @@ static const struct count {
 	  "Received blocks that FEC could not correct." },
 };
 
-static const char *digits(uint64_t number, char text[DIGITS])
+static const char *digits(uint64_t number, char text[NUMBER_SIZE])
 {
-	snprintf(text, DIGITS, "%" PRIu64, number);
+	snprintf(text, NUMBER_SIZE, "%" PRIu64, number);
 	return text;
 }
 
 #define LABELS_OF(row, ...)                                                                \
 	LABELS("device", text_of(row, "device"), "netdev", text_of(row, "netdev"), "port", \
-	       digits(number_of(row, "port", 0), (char[DIGITS]){ 0 }), __VA_ARGS__)
+	       digits(number_of(row, "port", 0), (char[NUMBER_SIZE]){ 0 }), __VA_ARGS__)
 
 static void print_identities(struct rows cables, bool needs_module)
 {
@@ -122,7 +122,7 @@ static void print_gauges(struct rows rows, const struct series *series, bool are
 		}
 		for (size_t i = 0; i < rows.count; i++) {
 			struct rdmainfo_object *row = rows.items[i];
-			char lane[DIGITS];
+			char lane[NUMBER_SIZE];
 			double value;
 
 			if ((are_lanes && !is_true(row, "in_use")) ||

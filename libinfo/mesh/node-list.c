@@ -10,7 +10,6 @@
 #include "snapshot/nodeset.h"
 #include "util/ascii.h"
 
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define BLANKS " \t"
 #define SEPARATORS BLANKS ",;:\"'"
 #define MAX_FILE_SIZE ((size_t)64 << 20)

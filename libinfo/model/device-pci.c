@@ -7,19 +7,18 @@
 #include "model/attribute.h"
 #include "model/context.h"
 #include "model/device.h"
+#include "util/ascii.h"
 #include "util/text.h"
-
-#define HEX_DIGITS "0123456789abcdef"
 
 bool is_pci_address(const char *name)
 {
 	/* The domain has five digits behind Intel's VMD. */
-	size_t domain = strspn(name, HEX_DIGITS);
+	size_t domain = strspn(name, LOWER_HEX_DIGITS);
 	const char *at = name + domain;
 
-	return domain >= 4 && at[0] == ':' && strspn(at + 1, HEX_DIGITS) == 2 && at[3] == ':' &&
-	       strspn(at + 4, HEX_DIGITS) == 2 && at[6] == '.' && at[7] >= '0' && at[7] <= '7' &&
-	       !at[8];
+	return domain >= 4 && at[0] == ':' && strspn(at + 1, LOWER_HEX_DIGITS) == 2 &&
+	       at[3] == ':' && strspn(at + 4, LOWER_HEX_DIGITS) == 2 && at[6] == '.' &&
+	       at[7] >= '0' && at[7] <= '7' && !at[8];
 }
 
 const char *device_pci_path(struct rdmainfo_object *device)

@@ -71,12 +71,19 @@ static uint64_t listed_number(struct rdmainfo_object *object, int attribute)
 	return number;
 }
 
-int netlink_device_index(struct rdmainfo_object *device, uint32_t *index)
+static int find_in_list(struct rdmainfo_object *device)
 {
 	int error = device_data(device)->netlink ? 0 : list_devices(device->tree->host, true);
 
-	*index = (uint32_t)listed_number(device, RDMA_NLDEV_ATTR_DEV_INDEX);
 	return error || device_data(device)->netlink ? error : -ENODEV;
+}
+
+int netlink_device_index(struct rdmainfo_object *device, uint32_t *index)
+{
+	int error = find_in_list(device);
+
+	*index = (uint32_t)listed_number(device, RDMA_NLDEV_ATTR_DEV_INDEX);
+	return error;
 }
 
 static int prepare_port_query(struct guarded_call *call, struct rdmainfo_object *port,
@@ -93,11 +100,9 @@ const char *netlink_port_netdev(struct rdmainfo_object *port)
 {
 	struct guarded_call call = { 0 };
 	uint64_t number;
-	uint32_t index;
 
 	if (!port->tree->ctx->live || !object_number(port, "port", &number) ||
-	    netlink_device_index(port->parent, &index) ||
-	    prepare_port_query(&call, port, (uint32_t)number) ||
+	    find_in_list(port->parent) || prepare_port_query(&call, port, (uint32_t)number) ||
 	    guard_run(&port->tree->ctx->guard, object_arena(port), &call))
 		return NULL;
 	return netlink_text(nldev_attribute(netlink_next(&call, NULL), RDMA_NLDEV_ATTR_NDEV_NAME));

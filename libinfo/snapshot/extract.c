@@ -99,10 +99,11 @@ static int report(struct extractor *extractor, struct sender *sender, const char
 	return deliver(extractor, &output);
 }
 
-static int close_document(struct extractor *extractor, struct sender *sender)
+static int close_document(struct extractor *extractor, struct sender *sender,
+			  const char *if_unfinished)
 {
 	struct document *document = &sender->document;
-	int error = report(extractor, sender, document->depth ? TRUNCATED : NULL);
+	int error = report(extractor, sender, document->depth ? if_unfinished : NULL);
 
 	extractor->unfinished_bytes -= document->size;
 	document_clear(document);
@@ -131,6 +132,13 @@ static void take_other_text(struct extractor *extractor, struct sender *sender, 
 	if (part->starts_line)
 		other_text_add_line(&extractor->other_text, sender->prefix ? part->text : text,
 				    part->line, sender->prefix);
+}
+
+static const char *why_another_began(const struct sender *sender)
+{
+	if (sender->prefix || sender->document.size % SRUN_PART_SIZE)
+		return TRUNCATED;
+	return TRUNCATED "; if srun has mixed it with others, add --label";
 }
 
 static int take_text(struct extractor *extractor, struct sender *sender, const char *text,
@@ -177,12 +185,8 @@ static int take_text(struct extractor *extractor, struct sender *sender, const c
 			error = report(extractor, sender, document->problem);
 		else
 			extractor->other_bytes = 0;
-		if (!error && text == next && !sender->prefix && document->depth &&
-		    document->size % SRUN_PART_SIZE == 0)
-			error = report(extractor, sender,
-				       TRUNCATED "; if srun has mixed it with others, add --label");
 		if (!error && (!document->depth || text == next))
-			error = close_document(extractor, sender);
+			error = close_document(extractor, sender, why_another_began(sender));
 	}
 	return error;
 }
@@ -341,7 +345,7 @@ static int take_line_part(void *context, struct line_part *part)
 		return report_cut_line(extractor, extractor->current, part->line);
 	if (part->starts_line && extractor->current->document.depth &&
 	    document_is_interrupted(&extractor->current->document, text))
-		error = close_document(extractor, extractor->current);
+		error = close_document(extractor, extractor->current, TRUNCATED);
 	error = error ?: take_text(extractor, extractor->current, text, part);
 	return error ?: extractor->bad_count > SNAPSHOT_MAX_BAD_DOCUMENTS ? -E2BIG : 0;
 }
@@ -410,7 +414,7 @@ static int finish(struct extractor *extractor, int read_error)
 	for (struct sender *sender = &extractor->unprefixed; !error && sender;
 	     sender = sender->next) {
 		if (sender->document.depth)
-			error = close_document(extractor, sender);
+			error = close_document(extractor, sender, TRUNCATED);
 		else if (!read_error && has_failed(extractor, sender))
 			error = report_error(extractor, sender->prefix, sender->error_text, 0);
 	}

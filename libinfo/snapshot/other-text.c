@@ -9,7 +9,6 @@
 #define MAX_TEXT 200
 /* With more, the file is not the output of a remote shell, and these show that well enough. */
 #define MAX_DISTINCT_LINES 100000
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* All lines with the same text. */
 struct other_line {

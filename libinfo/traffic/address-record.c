@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "util/text.h"
+
 /* Each letter is a hex digit of: LID, QPN, send QPN, PSN, SRQN, GID. */
 static const char plain_layout[] = "llll:qqqqqq:pppppp:gggggggggggggggggggggggggggggggg";
 static const char xrc_layout[] =
@@ -35,8 +37,7 @@ size_t record_format(const struct address_record *record, char text[XRC_RECORD_S
 	length += sprintf(text + length, "%06x:", address->psn & MAX_24_BITS);
 	if (record->xrc)
 		length += sprintf(text + length, "%06x:", address->srqn & MAX_24_BITS);
-	for (size_t i = 0; i < sizeof(address->gid.raw); i++)
-		length += sprintf(text + length, "%02x", address->gid.raw[i]);
+	length += strlen(format_hex(text + length, address->gid.raw, sizeof(address->gid.raw)));
 	if (record->mark)
 		text[psn_at] = record->mark;
 	return length + 1;

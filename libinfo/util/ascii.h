@@ -5,8 +5,10 @@
 #include <stdbool.h>
 #include <string.h>
 
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS "0123456789"
-#define HEX_DIGITS DIGITS "abcdefABCDEF"
+#define LOWER_HEX_DIGITS DIGITS "abcdef"
+#define HEX_DIGITS LOWER_HEX_DIGITS "ABCDEF"
 
 static inline bool ascii_is_digit(char c)
 {

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "util/ascii.h"
@@ -58,6 +59,14 @@ const char *parse_thousandths(const char *text, uint64_t *thousandths)
 		return text;
 	for (unsigned int place = 100; isdigit((unsigned char)*++text); place /= 10)
 		*thousandths += (uint64_t)(*text - '0') * place;
+	return text;
+}
+
+char *format_hex(char *text, const uint8_t *bytes, size_t size)
+{
+	*text = '\0';
+	for (size_t i = 0; i < size; i++)
+		snprintf(text + 2 * i, sizeof("00"), "%02x", bytes[i]);
 	return text;
 }
 

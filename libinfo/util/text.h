@@ -18,6 +18,9 @@ bool parse_u64(const char *text, uint64_t *value);
 /* The "2.5" at the start of @text, as 2500. Gives what follows, or NULL. Ignores the locale. */
 const char *parse_thousandths(const char *text, uint64_t *thousandths);
 
+/* Two lower-case digits for each byte, and a NUL. Gives @text. */
+char *format_hex(char *text, const uint8_t *bytes, size_t size);
+
 bool is_utf8(const char *bytes);
 
 /* A copy in which each byte that is not part of valid UTF-8 is spelt \xNN. */

@@ -221,8 +221,8 @@ logs() {
 	logs 'to 10.7.3.9:4420.' ::ffff:10.7.3.9 0000:0000:0000:0000:0000:ffff:0a07:0309 10.7.0.0/16 10.7.3/24
 	assert_lines 'to 10.217.77.101:4420.' ::ffff:10.217.77.101 \
 		0000:0000:0000:0000:0000:ffff:0ad9:4d65 10.217.0.0/16 xx.x.x/24
-	logs 10.7.3.9 ip-10-7-3-9:29500 ec2-10-7-3-9-b ip-10-7-3 ip-10-7-3-999 rack-10-7-3-9
-	assert_lines 10.217.77.101 ip-10-217-77-101:29500 ec2-10-217-77-101-b ip-10-7-3 ip-10-7-3-999 rack-10-7-3-9
+	logs 10.7.3.9 ip-10-7-3-9:29500 EC2-10-7-3-9-b ip-10-7-3 ip-10-7-3-999 rack-10-7-3-9
+	assert_lines 10.217.77.101 ip-10-217-77-101:29500 EC2-10-217-77-101-b ip-10-7-3 ip-10-7-3-999 rack-10-7-3-9
 }
 
 @test "a replacement does not depend on the value, so no guess can be tested against it" {
@@ -259,7 +259,7 @@ logs() {
 	fixture mlx5-roce subnet=2
 	record '.ports[0].addresses += ["131.215.44.9/24"] | .log_lines = [{device: "mlx5_0", message: (
 		"peer_131.215.45.7 131.215.45.7-rdma", "131.215.44.*,131.215/16,131.215.044.009",
-		"2a02:6b8:c14/48", "src.10.9.2.3", "libcublas.so.10.2.3.254 cuda-10.2.89 takes 10.2 s")}]'
+		"2a02:6b8:c14/48", "src.10.9.2.3 HOST.SO.10.9.2.4", "libcublas.so.10.2.3.254 cuda-10.2.89 takes 10.2 s")}]'
 	redact
 	hides 131.215 10.9.2
 	assert_json '[.log_lines[1, 2, 4].message]' '["xxx.xxx.xx.*,xxx.xxx/16,xxx.xxx.xxx.xxx",

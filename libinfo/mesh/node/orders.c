@@ -5,20 +5,19 @@
 #include <sys/param.h>
 
 #include "util/ascii.h"
+#include "util/text.h"
 
 static void put_address(struct json_object *row, const struct address_bytes *address)
 {
-	char text[2 * MAX_ADDRESS_SIZE + 1] = "";
+	char text[2 * MAX_ADDRESS_SIZE + 1];
 
-	for (size_t i = 0; i < address->size; i++)
-		snprintf(text + 2 * i, sizeof("00"), "%02x", address->bytes[i]);
-	message_put_text(row, "address", text);
+	message_put_text(row, "address", format_hex(text, address->bytes, address->size));
 }
 
 static bool get_address(struct json_object *row, struct address_bytes *address)
 {
 	const char *text = message_text(row, "address") ?: "";
-	size_t length = strspn(text, HEX_DIGITS);
+	size_t length = strspn(text, LOWER_HEX_DIGITS);
 
 	if (!length || text[length] || length % 2 || length / 2 > MAX_ADDRESS_SIZE)
 		return false;

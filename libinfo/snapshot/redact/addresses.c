@@ -2,6 +2,7 @@
 #include "snapshot/redact/addresses.h"
 
 #include <arpa/inet.h>
+#include <limits.h>
 
 #include "util/ascii.h"
 #include "util/text.h"
@@ -54,9 +55,7 @@ static struct hex_number parse_hex(const char *text, size_t length, size_t paddi
 
 static const char *prefix_key(const uint8_t *bytes, char key[GUID_LENGTH + 1])
 {
-	for (size_t i = 0; i < GUID_LENGTH / 2; i++)
-		snprintf(key + 2 * i, sizeof("00"), "%02x", bytes[i]);
-	return key;
+	return format_hex(key, bytes, GUID_LENGTH / 2);
 }
 
 static enum known_as known_as(const struct addresses *addresses, const char *key)
@@ -174,6 +173,11 @@ static size_t replace_groups(struct addresses *addresses, const char *at, size_t
 	return write_hex(at, length, map_hex(addresses, &number) ? number.bytes : NULL, out);
 }
 
+static bool follows(const char *text, const char *at, const char *word)
+{
+	return (size_t)(at - text) >= strlen(word) && starts_with(at - strlen(word), word);
+}
+
 /* udev names interfaces after their MAC address, and RDMA devices after their GUID. */
 static size_t digits_in_name(const char *text, const char *at)
 {
@@ -183,12 +187,9 @@ static size_t digits_in_name(const char *text, const char *at)
 	} names[] = { { "enx", MAC_LENGTH },  { "wlx", MAC_LENGTH },  { "ibx", GUID_LENGTH },
 		      { "iwx", GUID_LENGTH }, { "opx", GUID_LENGTH }, { "rocex", GUID_LENGTH } };
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		size_t length = strlen(names[i].stem);
-
-		if ((size_t)(at - text) >= length && starts_with(at - length, names[i].stem))
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (follows(text, at, names[i].stem))
 			return names[i].digits;
-	}
 	return 0;
 }
 
@@ -278,7 +279,7 @@ static size_t replace_ipv6(struct addresses *addresses, const char *text, const 
 		       : 0;
 }
 
-static bool follows(const char *text, const char *at, const char *word)
+static bool follows_ignoring_case(const char *text, const char *at, const char *word)
 {
 	return (size_t)(at - text) >= strlen(word) &&
 	       starts_with_ignoring_case(at - strlen(word), word);
@@ -336,14 +337,15 @@ static size_t replace_dashed_ipv4(struct addresses *addresses, const char *text,
 	uint8_t bytes[sizeof(struct in_addr)];
 	const char *next = at;
 
-	if (!follows(text, at, "ip-") && !follows(text, at, "ec2-"))
+	if (!follows_ignoring_case(text, at, "ip-") && !follows_ignoring_case(text, at, "ec2-"))
 		return 0;
 	for (size_t i = 0; i < sizeof(bytes); i++) {
 		size_t digits = i && *next++ != '-' ? 0 : span(next, DIGITS, 4);
+		unsigned long number = digits && digits <= 3 ? strtoul(next, NULL, 10) : ULONG_MAX;
 
-		if (!digits || digits > 3 || strtoul(next, NULL, 10) > UINT8_MAX)
+		if (number > UINT8_MAX)
 			return 0;
-		bytes[i] = (uint8_t)strtoul(next, NULL, 10);
+		bytes[i] = (uint8_t)number;
 		next += digits;
 	}
 	map_ipv4(&addresses->map, bytes);
