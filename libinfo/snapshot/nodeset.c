@@ -139,10 +139,10 @@ static const char *parse_bound(const char *text, uint64_t *bound)
 static int expand(struct expansion *job, size_t used, const char *pattern)
 {
 	size_t plain = strcspn(pattern, "[], \t\r\n");
-	const char *at = pattern + plain, *close = strchr(at, ']');
+	const char *at = pattern + plain, *close;
 	int error = 0;
 
-	if (used + plain > NODESET_MAX_LENGTH || *at == ']' || (*at == '[' && !close))
+	if (used + plain > NODESET_MAX_LENGTH || *at == ']')
 		return -EINVAL;
 	memcpy(job->name + used, pattern, plain);
 	used += plain;
@@ -153,6 +153,9 @@ static int expand(struct expansion *job, size_t used, const char *pattern)
 		return strings_add(job->arena, job->names,
 				   arena_strndup(job->arena, job->name, used));
 	}
+	close = strchr(at, ']');
+	if (!close)
+		return -EINVAL;
 	while (!error && at != close) {
 		int width = (int)strspn(++at, DIGITS);
 		uint64_t first, last;

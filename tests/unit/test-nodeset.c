@@ -58,6 +58,22 @@ static void bad_lists_are_refused(void **state)
 	arena_free(&arena);
 }
 
+/* Work for each name over the rest of the list would take minutes here. */
+static void plain_names_are_taken_up_to_the_limit(void **state)
+{
+	struct strings names = { 0 };
+	struct arena arena = { 0 };
+	char *list = arena_alloc(&arena, NODESET_MAX_NAMES * sizeof("node1000000,")), *end = list;
+
+	for (int i = 1; i <= NODESET_MAX_NAMES; i++)
+		end += sprintf(end, "node%d,", i);
+	assert_int_equal(nodeset_expand(&arena, list, &names), 0);
+	assert_int_equal(names.count, NODESET_MAX_NAMES);
+	assert_string_equal(names.items[NODESET_MAX_NAMES - 1], "node1000000");
+	assert_int_equal(nodeset_expand(&arena, "another", &names), -E2BIG);
+	arena_free(&arena);
+}
+
 static void any_names_come_back_from_their_folded_form(void **state)
 {
 	srandom(1);
@@ -109,6 +125,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lists_fold_to_their_shortest_form),
 		cmocka_unit_test(bad_lists_are_refused),
+		cmocka_unit_test(plain_names_are_taken_up_to_the_limit),
 		cmocka_unit_test(any_names_come_back_from_their_folded_form),
 		cmocka_unit_test(sets_agree_with_bit_masks),
 	};
