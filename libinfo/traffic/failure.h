@@ -48,6 +48,7 @@ enum cause cause_from_code(const void *code, size_t length, enum cause otherwise
 struct failure {
 	enum cause cause;
 	bool from_peer;
+	bool is_remote_error; /* the peer's adapter has refused a request */
 	char message[640];
 	char fix[FIX_SIZE];
 };

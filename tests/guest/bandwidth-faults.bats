@@ -26,6 +26,22 @@ setup_file() {
 	has code=peer_gone
 }
 
+@test "a request that fails because the peer is being killed does not blame the device" {
+	PRELOAD=half-exit serve "${SERVER[@]}" --timeout 10m
+	long_run --timeout 10m
+	kill -USR1 "${PIDS[server]}"
+	wait_until has_failed_pair rxe2
+	kill -KILL "${PIDS[server]}"
+	ends client 1
+	has code=peer_gone status=peer_gone
+	refute_contains "$stderr" "a request failed"
+}
+
+# has_failed_pair DEVICE
+has_failed_pair() {
+	[[ $(rdma resource show qp link "$1/1") == *"state ERR"* ]]
+}
+
 @test "a link that dies in a run ends it within the timeout, on both sides" {
 	serve "${SERVER[@]}" --timeout 10m
 	long_run --timeout 3

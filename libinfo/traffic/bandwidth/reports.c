@@ -140,13 +140,18 @@ static int await_reports(struct bandwidth_session *session)
 	return 0;
 }
 
-/* That packets were lost is all that one side can see of the other's fault. */
+static bool is_explained_by(const struct failure *own, enum cause other)
+{
+	/* That packets were lost is all that one side can see of the other's fault. */
+	if (own->cause == CAUSE_DROPPED || own->cause == CAUSE_CM_CONNECTION)
+		return other != own->cause && other != CAUSE_SILENT;
+	/* A killed peer can lose its memory before its TCP connection. */
+	return own->is_remote_error && other == CAUSE_PEER_GONE;
+}
+
 static void take_best_failure(struct rail *rail, const struct failure *other)
 {
-	enum cause own = rail->failure.cause;
-
-	if (other->cause && (!own || ((own == CAUSE_DROPPED || own == CAUSE_CM_CONNECTION) &&
-				      other->cause != own && other->cause != CAUSE_SILENT)))
+	if (other->cause && (!rail->failure.cause || is_explained_by(&rail->failure, other->cause)))
 		rail->failure = *other;
 }
 

@@ -102,11 +102,15 @@ static int fail_request(struct stream *stream, enum ibv_wc_status status)
 		return -1;
 	if (was_not_answered(endpoint, status) || may_be_local_drop(status))
 		return fail_stalled(stream, ibv_wc_status_str(status));
-	return fail(
+	failure_set(
 		endpoint->test, CAUSE_DEVICE,
 		"read the kernel log of both nodes; 'rdmainfo check' finds an IOMMU or ACS that "
 		"is in the way",
 		"a request failed on %s: %s", endpoint->choice.device, ibv_wc_status_str(status));
+	endpoint->test->failure.is_remote_error = status == IBV_WC_REM_ACCESS_ERR ||
+						  status == IBV_WC_REM_OP_ERR ||
+						  status == IBV_WC_REM_INV_REQ_ERR;
+	return -1;
 }
 
 static int handle_completion(struct stream *stream, const struct ibv_wc *completion)
