@@ -226,6 +226,19 @@ static void a_given_pass_mark_replaces_the_median(void **state)
 		     "every path between n[1-8] mlx5_0:1 is slow");
 }
 
+static void no_port_passes_a_share_of_an_unknown_link_rate(void **state)
+{
+	free_cluster(&cluster);
+	build_cluster(&cluster, (struct design){ 8, 1, 8, 1, .mbps = 10, .processor_mbps = 1000 },
+		      1);
+	start_analysis(&cluster, OPTIONS(.min_share = 0.9));
+	run_to_end(&cluster);
+	assert_int_equal(cluster.result.suspect_count, 0);
+	assert_int_equal(cluster.result.ports_passed, 0);
+	assert_int_equal(cluster.result.nodes[0], MESH_IN_DOUBT);
+	assert_contains(cluster.result.remarks[0], "have no known link rate");
+}
+
 static void a_median_far_below_the_link_rate_is_a_remark(void **state)
 {
 	build(8, 1, LEAVES_UNKNOWN, DEFAULTS);
@@ -443,6 +456,7 @@ int main(void)
 		cmocka_unit_test(the_only_port_of_a_leaf_cannot_be_told_from_its_uplink),
 		cmocka_unit_test(uplinks_that_are_all_slower_than_the_ports_are_a_remark),
 		cmocka_unit_test(a_given_pass_mark_replaces_the_median),
+		cmocka_unit_test(no_port_passes_a_share_of_an_unknown_link_rate),
 		cmocka_unit_test(a_median_far_below_the_link_rate_is_a_remark),
 		cmocka_unit_test(all_pairs_measures_each_path_once),
 		cmocka_unit_test(a_node_that_dies_in_any_round_is_the_only_suspect),

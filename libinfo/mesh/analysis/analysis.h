@@ -150,7 +150,7 @@ enum mesh_verdict {
 	MESH_UNTESTED, /* skipped, without a partner, or not reached before an interrupt */
 	MESH_UNUSED,   /* a port that is down, as it is on all nodes */
 	MESH_PASSED,
-	MESH_IN_DOUBT, /* a candidate, or measured only through something else that is at fault */
+	MESH_IN_DOUBT, /* a candidate, measured only through a fault, or without a pass mark */
 	MESH_SLOW,
 	MESH_DEAD,
 };

@@ -34,6 +34,16 @@ static void judge_paths(struct report *report)
 	}
 }
 
+/* The median still finds a slow port, but it cannot show that a share of the link is reached. */
+static void doubt_ports_without_link_rate(struct report *report)
+{
+	const struct mesh_analysis *analysis = report->analysis;
+
+	for (uint32_t i = 0; analysis->options.min_share > 0 && i < analysis->port_count; i++)
+		if (report->ports[i].verdict == MESH_PASSED && given_mark(analysis, i) <= 0)
+			report->ports[i].verdict = MESH_IN_DOUBT;
+}
+
 static enum mesh_verdict judge_node(const struct report *report, const struct mesh_node *node)
 {
 	enum mesh_verdict worst = MESH_UNTESTED;
@@ -79,8 +89,8 @@ static void remark_on_types(struct report *report)
 		seen[port->type] = true;
 		if (analysis->options.min_share > 0)
 			add_remark(report, TEXT(report,
-						"ports such as %s have no known link rate, so they "
-						"were judged against their median",
+						"ports such as %s have no known link rate, so no "
+						"share of it can pass; give the mark as a rate",
 						port_text(analysis, i)));
 		else if (type->median_mbps < FAR_BELOW_LINK * port->link_mbps)
 			add_remark(
@@ -163,6 +173,7 @@ static void write_result(struct report *report, enum mesh_verdict *nodes,
 	judge_paths(report);
 	report_ports(report);
 	report_links(report);
+	doubt_ports_without_link_rate(report);
 	for (uint32_t i = 0; i < analysis->node_count; i++)
 		nodes[i] = judge_node(report, &analysis->nodes[i]);
 	add_remarks(report, nodes);
